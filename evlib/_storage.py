@@ -6,6 +6,7 @@ In `content`, an object of a class marked `stored` is {"type": its tag, "fields"
 tuple or dictionary is {"fields": {...}}, and an array is {"shape": [...], "values": [...]} in row
 order. A number that JSON lacks is {"number": "inf"}. Tags and field names are part of the format:
 changing one takes a new version, and a step in `load` that brings older content up to it.
+A state may gain a field without one: in older texts that field takes its starting value.
 """
 
 import dataclasses

@@ -25,6 +25,7 @@ from .words import Caveat, Description
 
 PLAIN = 4.75  # standard errors of skewness; under 1 in 1,000 normal paths ever get there
 FEW = 50  # observations, below which a sample says little about its tail
+DOMINATED = 0.18  # the skew of a mean that rests on about 30 rare values
 NOT_ASSUMED = "You did not assume normality"
 FEW_ROWS = (
     f"Under {FEW} observations can look normal and still hide a rare, large value, which no test "
@@ -46,6 +47,17 @@ def early_doubt(n: Array) -> Array:
     return np.maximum(1 - n / FEW, 0)
 
 
+def lone_doubt(skews: Array, shares: Any) -> Array:
+    """The least doubt about a negative and a positive sum of independent terms, on a first axis.
+
+    Their skews cancel in the sum only if each has met its tail. So a term that a few values
+    dominate is doubted as a single sample is, and sooner the greater its share of the variance.
+    """
+    size = np.abs(skews)
+    doubt = np.minimum(size, np.maximum(size - DOMINATED, 0) * (4 * shares + 1 / 3))
+    return np.array([(doubt * (sign * skews > 0)).max(axis=0) for sign in (1, -1)])
+
+
 class Guard(NamedTuple):
     """A statistic t counts as the u for which t = widen · u · (1 + bend · |u|).
 
@@ -56,10 +68,12 @@ class Guard(NamedTuple):
     skew: Any = 0.0
     doubt: Any = 0.0
     widen: Any = 1.0  # a factor of at least 1 on the standard error
+    least: Any = (0.0, 0.0)  # as from `lone_doubt`
 
     def bend(self, sign: Any) -> Array:
         """For a statistic of this sign: 0 unless an unseen tail could explain it."""
-        danger = np.maximum(self.doubt - sign * self.skew, 0)
+        least = np.where(sign < 0, *self.least)
+        danger = np.maximum(self.doubt - sign * self.skew, least)
         return danger * (0.5 + 10 * danger)
 
     def divisor(self, t: Array, alternative: str) -> Array:

@@ -457,10 +457,11 @@ def saved_form(result: Result) -> _Saved:
 
 
 def _filled(like: State, saved: Any) -> State:
-    """The state of the same types as `like`, from nested dictionaries."""
+    """The state of the same types as `like`, from nested dictionaries, which may lack fields."""
     if not isinstance(like, tuple):
         return saved
-    return type(like)(*[_filled(part, saved[name]) for name, part in like._asdict().items()])  # type: ignore[attr-defined]
+    fields = like._asdict()  # type: ignore[attr-defined]
+    return like._replace(**{name: _filled(fields[name], part) for name, part in saved.items()})  # type: ignore[attr-defined]
 
 
 def _with_label(labels: Seen, label: Any) -> Seen:

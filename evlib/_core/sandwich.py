@@ -7,13 +7,13 @@ which gives no more than the robust Wald statistic. The guard only ever shrinks 
 the e-value keeps its proof for normal errors with one variance.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._curves.likelihood import SIGNS
 from .._numerics.arrays import ZERO, Array
-from .guard import Guard
+from .guard import Guard, lone_doubt, plainly_skewed
 from .words import Caveat, Description
 
 UNSEEN = 1.5  # a sample's skewness falls short of a long tail's; the factor comes from simulation
@@ -27,19 +27,27 @@ class Sandwich(NamedTuple):
     widen: Array = ZERO + 1
     dof: Array = ZERO
     usual: Array = ZERO  # the degrees of freedom of the exact test
+    below: Array = ZERO  # the least doubt about a negative statistic
+    above: Array = ZERO
 
     @classmethod
-    def of(cls, aaee: Array, cubes: Array, aaaa: Array, n: Array, usual: Array) -> "Sandwich":
-        """From Σa²e², Σa³e³ and Σa⁴."""
+    def of(
+        cls, aaee: Array, cubes: Array, aaaa: Array, n: Array, usual: Array, least: Any
+    ) -> "Sandwich":
+        """From Σa²e², Σa³e³ and Σa⁴, and the `least` doubt that `unmet_tail` gives."""
         # Residuals are too small by their rows' leverage: a² along a, and on average the rest.
         free = np.maximum((usual + 1) / np.maximum(n, 1) - aaaa - FEWEST, 0)
         usual = np.maximum(usual, 1)
         variance = np.maximum(aaee / (free + (free == 0)), 1 / usual)
         dof = np.minimum(free / np.maximum(aaaa, FEWEST**2), usual)
-        return cls(UNSEEN * cubes / variance**1.5, np.sqrt(variance * usual), dof, usual)
+        return cls(UNSEEN * cubes / variance**1.5, np.sqrt(variance * usual), dof, usual, *least)
+
+    @property
+    def guard(self) -> Guard:
+        return Guard(self.skew, 0, self.widen, (self.below, self.above))
 
     def divisor(self, t: Array, alternative: str) -> Array:
-        divisor = Guard(self.skew, 0, self.widen).divisor(t, alternative)
+        divisor = self.guard.divisor(t, alternative)
         with np.errstate(divide="ignore", invalid="ignore"):
             charged = np.abs(t) / _same_tail(t / divisor, self.dof, self.usual)
         untested = t * SIGNS[alternative] < 0
@@ -51,7 +59,19 @@ class Sandwich(NamedTuple):
         with np.errstate(all="ignore"):
             needed = _same_tail(critical, self.usual, self.dof)
             margin = margin * (needed / critical)
-        return Guard(self.skew, 0, self.widen).interval(estimate, margin, needed, alternative)
+        return self.guard.interval(estimate, margin, needed, alternative)
+
+
+def unmet_tail(aaa: Array, eee: Array, n: Array) -> Array:
+    """The least doubt on each side, from Σa³ and Σe³.
+
+    Rows with a long tail that they have yet to meet look like rows of small variance, so the
+    sandwich cannot see them. Those on each side of a = 0 count as a sample with all the
+    residuals' shape. A side's share of the rows is that of a two-valued a with this skewness.
+    """
+    lean = aaa * np.sqrt(n) / 2
+    lean, skew = lean / np.sqrt(1 + lean**2), eee * plainly_skewed(eee, n)
+    return lone_doubt(np.array([skew / np.cbrt(1 - lean), -skew / np.cbrt(1 + lean)]), 1)
 
 
 def _same_tail(t: Array, dof: Array, other: Array) -> Array:

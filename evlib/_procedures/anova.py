@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from .._core.joint import Joint, JointTest
 from .._core.moments import Moments
 from .._core.result import Result, run
-from .._core.sandwich import Sandwich, with_sandwich
+from .._core.sandwich import Sandwich, unmet_tail, with_sandwich
 from .._core.words import Description
 from .._curves.likelihood import choose_prior
 from .._inputs import as_flag
@@ -63,8 +63,11 @@ class OneWay(JointTest):
         share = (shrunk * (a - _mean(a, shrunk)) ** 2).sum(axis=0)
         log_det = np.log1p(weights).sum(axis=0) - np.log1p(_mean(weights, shrunk))
         aaee, cubes, aaaa = np.sum([(a * e) ** 2, (a * e) ** 3 * state.skew, n * a**4], axis=1)
-        guard = None if self.equal_var else Sandwich.of(aaee, cubes, aaaa, total, total - seen)
-        return Joint(explained, spread, seen - 1, total - seen, log_det, share, guard)
+        dof, guard = total - seen, None
+        if not self.equal_var:
+            aaa, eee = np.sum([n * a**3, e**3 * state.skew], axis=1)
+            guard = Sandwich.of(aaee, cubes, aaaa, total, dof, unmet_tail(aaa, eee, total))
+        return Joint(explained, spread, seen - 1, dof, log_det, share, guard)
 
     def size(self, state: Moments) -> Array:
         return state.n.sum(axis=0)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .._core.effect import prior_words
 from .._core.inversion import InvertedTest, Nulls
 from .._core.result import Result, run
-from .._core.sandwich import Sandwich, with_sandwich
+from .._core.sandwich import Sandwich, unmet_tail, with_sandwich
 from .._core.ttype import Contrast
 from .._core.words import Caveat, Description
 from .._curves.likelihood import Likelihood, choose_prior, log_evalue
@@ -78,7 +78,8 @@ class Correlation(LinearModel, InvertedTest):
         aabb, aaaa, bbbb, aaab, abbb, aaa, bbb = powers
         leverage = np.sqrt(np.abs(aaaa[0] * bbbb[0]))
         cubes = leverage * (aaab + abbb) / 2 + aaa * bbb / np.maximum(n, 1)
-        return Sandwich.of(aabb, cubes, leverage, n, tested.dof)
+        least = np.maximum(unmet_tail(aaa, bbb, n), unmet_tail(bbb, aaa, n))
+        return Sandwich.of(aabb, cubes, leverage, n, tested.dof, least)
 
     def nulls(self, state: Fit) -> Nulls:
         ((root,),), (part,), spread, dof, guard = state.tested

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.guard import PLAIN
-from .._core.sandwich import Sandwich
+from .._core.sandwich import Sandwich, unmet_tail
 from .._core.sequential import NotAvailable, SequentialTest
 from .._numerics.arrays import BLOCK, ZERO, Accumulate, Array, blocks, total
 from .._numerics.givens import TINY, Columns, LeastSquares, Triangle, in_columns
@@ -132,10 +132,11 @@ class LinearModel(SequentialTest):
     def sandwich(self, n: Array, tested: Adjusted, triangle: Triangle, held: Quartics) -> Sandwich:
         aaee, aaaa, eeee, _, aeee, aaa, eee = held.powers(*self.directions(tested, triangle))
         # Σa³e³ would take sixth moments, so a³ gives way to its straight-line fit in a.
-        cubes = aaaa * aeee + self.intercept * aaa * eee / np.maximum(n, 1)
+        aaa, eee = self.intercept * aaa, self.intercept * eee
+        cubes = aaaa * aeee + aaa * eee / np.maximum(n, 1)
         # In normal data that is only noise, so it counts as far as their kurtosis stands out.
         cubes *= np.clip((n * eeee - 3) * np.sqrt(n / 24) / PLAIN, 0, 1)
-        return Sandwich.of(aaee, cubes, aaaa, n, tested.dof)
+        return Sandwich.of(aaee, cubes, aaaa, n, tested.dof, unmet_tail(aaa, eee, n))
 
     def size(self, state: Fit) -> Array:
         return state.n

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.guard import FEW, Guard, GuardedTest, early_doubt
+from .._core.guard import FEW, Guard, GuardedTest, early_doubt, lone_doubt
 from .._core.moments import Moments
 from .._core.result import Result, run
 from .._core.ttype import Contrast, TTypeTest
@@ -20,7 +20,7 @@ from .._storage import stored
 from ..priors import Prior
 from .groups import read_groups
 
-# A group with no spread may yet hold a rare value, this many of the other's deviations away.
+# A group with no spread may yet hold a rare value, this many times as far off as the other's are.
 UNSEEN = 40
 
 
@@ -90,23 +90,24 @@ class TwoSample(GuardedTest, TTypeTest):
         with np.errstate(all="ignore"):
             a = x.spread / (x.spread + y.spread)  # the spreads, in a unit that cannot overflow
             pooled = (a**2 + (1 - a) ** 2) / (contrast.size * (m + n - 2))
-            a, b = a / m, (1 - a) / n
-            welch = a**2 * (m / (m - 1)) + b**2 * (n / (n - 1))
+            a, b = (a / m) ** 2, ((1 - a) / n) ** 2
+            welch = a * (m / (m - 1)) + b * (n / (n - 1))
             variance = np.maximum(welch, pooled) + _unseen(x, y) + _unseen(y, x)
             widen = np.sqrt(variance / (pooled if self.equal_var else welch))
-            cube = variance * np.sqrt(variance)
-            part_x, part_y = skew_x * a**2 * a / cube, skew_y * b**2 * b / cube
-            skew = part_x - part_y + _excess(skew_x, m, skew_y, n) - _excess(skew_y, n, skew_x, m)
-        # The groups' skews cancel only if each has shown its tail, so half of that is doubted.
-        doubt = np.minimum(np.abs(part_x), np.abs(part_y)) / 2
-        doubt += (guarded > 1) * early_doubt(_fewest(state))
+            skews, parts = np.array(np.broadcast_arrays(skew_x, -skew_y)), np.array([a, b])
+            skew = (skews * (parts / variance) ** 1.5).sum(axis=0)
+            least = lone_doubt(skews, parts / (a + b))
         known = (guarded > 0) & np.isfinite(widen)  # a group of one has no spread, and leaves NaN
-        widen = np.where(known, widen, np.where(guarded, np.inf, 1.0))
-        return Guard(np.where(known, skew, 0.0), np.where(known, doubt, 0.0), widen)
+        return Guard(
+            np.where(known, skew, 0.0),
+            (guarded > 1) * early_doubt(_fewest(state)),
+            np.where(known, widen, np.where(guarded, np.inf, 1.0)),
+            np.where(known, least, 0.0),
+        )
 
     def for_pooling(self, state: Groups) -> tuple[Likelihood, Array]:
         contrast = self.contrast(state)
-        skew, _, widen = self.guard(state._replace(guarded=ZERO + 1), contrast) or Guard()
+        skew, _, widen, _ = self.guard(state._replace(guarded=ZERO + 1), contrast) or Guard()
         return contrast.curve(Guard(widen=np.where(state.guarded, widen, 1.0))), skew
 
     def statistic(self, state: Groups) -> tuple[Array, Array]:
@@ -140,18 +141,15 @@ class TwoSample(GuardedTest, TTypeTest):
         return self.explained(state, pooled if self.equal_var else welch)
 
 
-def _excess(skew: Array, n: Array, other: Array, n_other: Array) -> Array:
-    """A group's skew beyond twice the other's. Its spread may be too small to give that weight."""
-    allowed = 2 * np.abs(other) * np.sqrt(np.maximum(n_other / n, 1))
-    return skew - skew.clip(-allowed, allowed)
-
-
 def _unseen(group: Moments, other: Moments) -> Array:
     """The variance that a rare value would add to a constant group, per squared spread."""
+    if group.spread.all():
+        return ZERO
     cv = other.spread / np.sqrt(other.n) / (other.origin + other.offset - group.origin)
     # Only if the other group takes that constant and one more value is its skewness exactly this.
     yes_or_no = np.abs(other.skew * np.sqrt(other.n) - (cv - 1 / cv)) < 1e-6
-    return np.where((group.spread > 0) | yes_or_no, 0.0, (UNSEEN / group.n) ** 2 / (other.n - 1))
+    variance = (UNSEEN / group.n) ** 2 * (1 + cv**-2) / (other.n - 1)
+    return np.where((group.spread > 0) | yes_or_no, 0.0, variance)
 
 
 def _fewest(state: Groups) -> Array:

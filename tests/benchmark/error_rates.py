@@ -26,14 +26,15 @@ def errors(case, trial, source, paths):
     sets = simulated(case, trial, source, paths * trial.paths // 500, rows)
     looks = np.unique(np.geomspace(trial.first_look, rows, LOOKS).round().astype(int))
     live = partial(rate, live_errors, case, sets, looks)
+    path = partial(rate, path_errors, case, sets, trial.first_step)
     keywords = inspect.signature(case.function).parameters
     exact = [{name: True} for name in ("assume_normal", "equal_var") if name in keywords]
     sides = [{"alternative": side} for side in ("less", "greater") if "alternative" in keywords]
     found = [
         live(**exact[0]) if exact else None,
         live(),
-        rate(path_errors, case, sets),
-        rate(path_errors, case, sets, assume_normal=False) if "assume_normal" in keywords else None,
+        path(),
+        path(assume_normal=False) if "assume_normal" in keywords else None,
         max((live(**side) for side in sides), default=None),
         max((live(**side, prior=Point(0.2)) for side in sides), default=None),
     ]

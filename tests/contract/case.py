@@ -31,6 +31,8 @@ class Trial:
     # In place of the case's own `arguments`.
     arguments: Callable | None = None
     paths: int = 500
+    # It must hold along the path of a whole file from this step on.
+    first_step: int = 1
 
 
 @dataclass(frozen=True)

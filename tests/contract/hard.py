@@ -83,9 +83,9 @@ def live_errors(case, data, looks, **options):
     return wrong
 
 
-def path_errors(case, data, **options):
+def path_errors(case, data, first_step, **options):
     """Whether the path of the whole file reached 20."""
-    return case.test(*data, **options).log_path.max(axis=0) >= LOG_20
+    return case.test(*data, **options).log_path[first_step - 1 :].max(axis=0) >= LOG_20
 
 
 def rate(errors, case, sets, *more, **options):

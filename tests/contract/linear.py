@@ -39,6 +39,16 @@ def uneven_arms(noise, n):
     return X, 3 * X[:, 0] + noise(n)
 
 
+def uneven_spreads(noise, n):
+    """Two arms in turn, one of them five times as wide."""
+    X = np.column_stack([noise.rng.normal(size=n), np.arange(n) % 2, noise.rng.normal(size=n)])
+    return X, noise(n) * (1 + 4 * X[:, 1])
+
+
+def one_wide_group(noise, n):
+    return 3 * noise(n), noise(n), noise(n)
+
+
 def spheres(columns, others):
     """Normal responses for a design with two tested columns, over all that an F-test can see."""
     n = len(columns)
@@ -92,7 +102,10 @@ CASES = [
         ),
         reference=lambda X, y: guarded_evalue(X[:, [0, 2]], X[:, [1]], y),
         paths=400,
-        hard=(Trial("1:9", uneven_arms, rows=100),),
+        hard=(
+            Trial("1:9", uneven_arms, rows=100),
+            Trial("spreads of 5:1", uneven_spreads, 100, rows=200, paths=200, first_step=100),
+        ),
     ),
     Case(
         "linear_regression, two coefficients",
@@ -120,7 +133,10 @@ CASES = [
             lambda *groups: [1e-170 * group for group in groups],
         ),
         reference=groups_evalue,
-        hard=(Trial("1:1:9", lambda noise, n: (noise(n), noise(n), noise(9 * n)), rows=60),),
+        hard=(
+            Trial("1:1:9", lambda noise, n: (noise(n), noise(n), noise(9 * n)), rows=60),
+            Trial("spreads of 3:1:1", one_wide_group, first_look=50, first_step=50),
+        ),
     ),
     Case(
         "pearsonr",

@@ -9,6 +9,7 @@ import evlib as ev
 from evlib.priors import Normal
 
 from .case import Case, Trial
+from .hard import Noise
 
 
 def standardised(n):
@@ -81,9 +82,22 @@ def beside_normal(noise, n):
     return noise(n), noise.rng.normal(0, 0.3, n)
 
 
+def beside(other, ratio):
+    """A narrower group, of another source's shape or of the same."""
+
+    def arrange(noise, n):
+        return noise(n), ratio * (Noise(other, noise.rng) if other else noise)(n)
+
+    return Trial(f"beside {ratio} × {other or 'itself'}", arrange, first_look=50)
+
+
 ONE_SAMPLE = Trial("one sample", lambda noise, n: (3 + 2 * noise(n),), first_look=50)
 PAIRS = Trial("pairs", lambda noise, n: (np.arange(n) + noise(n), np.arange(n)), first_look=50)
-SHAPES = Trial("two shapes", beside_normal, first_look=50)
+SHAPES = (
+    Trial("beside 0.3 × normal", beside_normal, first_look=50),
+    beside("95% zeros, else lognormal", 0.2),
+    beside(None, 0.3),
+)
 
 
 def estimates(rng, n, effect):
@@ -151,7 +165,7 @@ CASES = [
         partial(groups, ratio=5),
         welch_outcomes,
         reference=welch_evalue,
-        hard=(allocated(1, 200), allocated(9, 100), allocated(50, 30), SHAPES),
+        hard=(allocated(1, 200), allocated(9, 100), allocated(50, 30), *SHAPES),
     ),
     Case(
         "from_estimates",

@@ -1,20 +1,34 @@
 """The e-values of linear models, straight from their definitions and without evlib."""
 
 import numpy as np
-from scipy import linalg, special, stats
+from scipy import linalg, optimize, special, stats
 
 
 def residuals(columns, values):
     return values - columns @ np.linalg.lstsq(columns, values, rcond=1e-10)[0]
 
 
-def shrunk(t, variance, cubes, effective, dof):
+def unmet_tail(a, e):
+    """The least doubt about t > 0. The rows with a < 0 may lack a right tail, the rest a left."""
+    n, skew = len(e), stats.skew(e)
+    if abs(skew) <= 4.75 * np.sqrt(6 * (n - 2) / ((n + 1) * (n + 3))):
+        return 0
+    share = optimize.brentq(
+        lambda p: stats.bernoulli.stats(p, moments="s") + np.sign(skew) * stats.skew(a),
+        1e-9,
+        1 - 1e-9,
+    )
+    size = abs(skew) / np.sqrt(n) / (2 * share) ** (1 / 3)
+    return np.clip(13 / 3 * (size - 0.18), 0, size)
+
+
+def shrunk(t, variance, cubes, effective, dof, least):
     """What the safeguard makes of t > 0, where the sums of a² and of e² are 1."""
     if effective <= 0:
         return 0
     variance = max(variance, 1 / dof)
     t /= np.sqrt(variance * dof)
-    danger = max(-1.5 * cubes / variance**1.5, 0)
+    danger = max(-1.5 * cubes / variance**1.5, least)
     t = np.roots([danger / 2 + 10 * danger**2, 1, -t]).max()
     fewer = min(effective, dof)
     return np.sqrt(dof * ((1 + t**2 / fewer) ** (fewer / dof) - 1))
@@ -40,7 +54,8 @@ def guarded_evalue(others, tested, y, scale=1, guard=True, by_group=False):
         if not by_group:
             line = a**3 - residuals(np.vander(a, 2), a**3)
             cubes = line @ r**3 * np.clip(stats.kurtosis(e) / np.sqrt(24 / n) / 4.75, 0, 1)
-        y = e + fit * shrunk(t, variance, cubes, (1 - leverage) / np.sum(a**4), dof) / t
+        effective = (1 - leverage) / np.sum(a**4)
+        y = e + fit * shrunk(t, variance, cubes, effective, dof, unmet_tail(a, r)) / t
     covariance = np.eye(n) + scale**2 * x @ x.T
     share = y @ np.linalg.solve(covariance, y) / (y @ y)
     return share ** (-free / 2) / np.sqrt(np.linalg.det(covariance))
@@ -67,8 +82,9 @@ def correlation_evalue(x, y):
     free, t = (n - 1) / n - leverage, abs(r) * np.sqrt((n - 2) / (1 - r**2))
 
     def guarded(a, b):
+        least = max(unmet_tail(np.sign(r) * a, b), unmet_tail(np.sign(r) * b, a))
         cubes = leverage * (a**3 @ b + a @ b**3) / 2 + np.sum(a**3) * np.sum(b**3) / n
-        return shrunk(t, a**2 @ b**2 / free, np.sign(r) * cubes, free / leverage, n - 2)
+        return shrunk(t, a**2 @ b**2 / free, np.sign(r) * cubes, free / leverage, n - 2, least)
 
     t = max(guarded(*pairs), guarded(*np.linalg.inv(linalg.sqrtm(pairs @ pairs.T)) @ pairs))
     z, weights = special.roots_legendre(100)

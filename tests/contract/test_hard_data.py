@@ -29,11 +29,11 @@ def looks(trial):
     return np.unique(np.geomspace(trial.first_look, trial.rows, count).round().astype(int))
 
 
-def misses(case, data):
+def misses(case, data, first_step):
     """Whether the confidence sequence misses the truth, which is where the path crosses."""
     result = case.test(*data)
-    if not isinstance(result.test, LocationTest):  # for others it is slow to find
-        return path_errors(case, data)
+    if first_step > 1 or not isinstance(result.test, LocationTest):
+        return path_errors(case, data, first_step)
     low, high = result.confidence_sequence()
     return ~((low[-1] <= case.truth(0)) & (case.truth(0) <= high[-1]))
 
@@ -44,7 +44,7 @@ def test_false_alarms_and_coverage(case, trial, source):
     sides = {options.get("alternative") for options in case.options} - {None}
     for options in [{}, *[{"alternative": side} for side in sorted(sides)]]:
         assert rate(live_errors, case, sets, looks(trial), **options) <= bound(trial), options
-    assert rate(misses, case, sets) <= bound(trial)
+    assert rate(misses, case, sets, trial.first_step) <= bound(trial)
 
 
 @pytest.mark.parametrize("case", [c for c in CASES if not c.hard], ids=lambda case: case.name)

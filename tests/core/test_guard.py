@@ -171,4 +171,22 @@ def test_a_constant_group_may_hide_a_rare_value_unless_both_are_yes_or_no():
     narrow = np.random.default_rng(0).normal(0.05, 0.05, 60)
     assert ev.ttest_ind(np.zeros(60), narrow, assume_normal=True).evalue > 1000
     assert ev.ttest_ind(np.zeros(60), narrow).evalue < 1
+    assert ev.ttest_ind(np.zeros(60), narrow / 1e6 + 0.05).evalue < 1
     assert ev.ttest_ind(np.zeros(60), [0, 1] * 30).evalue > 1000
+
+
+@pytest.mark.parametrize("sigma", [0.5, 1.2, 2])
+def test_the_two_sample_recipe_by_hand(sigma):
+    rng = np.random.default_rng(9)
+    x, y = rng.lognormal(0, sigma, 300), rng.lognormal(0, sigma, 200) + 3
+    skews = np.array([stats.skew(g) / np.sqrt(len(g)) for g in (x, y)])
+    parts = np.array([g.var() / len(g) for g in (x, y)])
+    t = max(stats.ttest_ind(x, y, equal_var=pooled).statistic for pooled in (False, True))
+    of_the_difference = skews * [1, -1] @ (parts * (t / (x.mean() - y.mean())) ** 2) ** 1.5
+    alone = min(skews[0], (skews[0] - 0.18) * (4 * parts[0] / parts.sum() + 1 / 3))
+    danger = max(of_the_difference, alone, 0)
+    u = optimize.brentq(lambda u: u * (1 + (danger / 2 + 10 * danger**2) * abs(u)) - t, t, 0)
+    result = ev.ttest_ind(x, y)
+    assert result.test.score(result.state).item() == pytest.approx(
+        stats.norm.ppf(stats.t.cdf(u, 199))
+    )
