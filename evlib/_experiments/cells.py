@@ -49,7 +49,16 @@ def as_table(data: Any, columns: Sequence[str | None]) -> Any:
     for column in columns:
         if column is not None and column not in present:
             raise ValueError(f"the data have no column {column!r}; they have {present!r:.300}")
+    if "*" in columns and frame.implementation.is_duckdb():
+        raise ValueError("DuckDB reads the column name '*' as all columns; rename that column")
     return frame.lazy()
+
+
+def _column(frame: Any, name: str) -> Any:
+    """By position, because Polars takes a name such as "*" or "^n$" for a pattern."""
+    import narwhals as nw
+
+    return nw.nth(frame.collect_schema().names().index(name))
 
 
 def arm_text(label: Any) -> str:
@@ -61,7 +70,8 @@ def unit_marks(frame: Any, unit: str) -> tuple[str, ...]:
     import narwhals as nw
 
     numeric, ids = frame.collect_schema()[unit].is_numeric(), nw.col("id")
-    frame = frame.select(id=nw.col(unit) if numeric else nw.col(unit).cast(nw.String))
+    column = _column(frame, unit)
+    frame = frame.select(id=column if numeric else column.cast(nw.String))
     summary = frame.select(rows=nw.len(), known=ids.count(), low=ids.min(), high=ids.max())
     rows, known, *ends = summary.collect().row(0)
     if not rows:
@@ -111,7 +121,7 @@ def _sums(
         for index, metric in enumerate(metrics)
         for place, term in _terms(frame, metric, origins[index].ravel(), omit).items()
     }
-    labels = {f"key{index}": nw.col(key) for index, key in enumerate(keys)}
+    labels = {f"key{index}": _column(frame, key) for index, key in enumerate(keys)}
     counts = {f"n{name}": nw.col(name).count() for name in terms if name[-2:] in ("_1", "_2")}
     grouped = frame.select(**labels, **terms).group_by(*labels)
     found = grouped.agg(nw.col(*terms).sum(), rows=nw.len(), **counts)
@@ -149,14 +159,14 @@ def _terms(frame: Any, metric: Metric, origins: Array, omit: bool) -> dict[int, 
         dtype = frame.collect_schema()[column]
         odd = [] if dtype.is_numeric() or dtype in (nw.Boolean, nw.Object) else [dtype]
         if dtype == nw.String:  # one stray word makes a file's whole column text
-            text = frame.select(y=nw.col(column)).drop_nulls()
+            text = frame.select(y=_column(frame, column)).drop_nulls()
             odd = text.filter(~nw.col("y").str.contains(NUMBER)).head(1).collect()["y"].to_list()
         if odd:
             raise ValueError(
                 f"{column!r} holds {odd[0]!r:.60}, which is not a number; correct it, with a point "
                 "for decimals, 0 or 1 for no or yes, and a null for what is missing"
             )
-    columns = [nw.col(column).cast(nw.Float64) for column in metric.columns]
+    columns = [_column(frame, column).cast(nw.Float64) for column in metric.columns]
     if omit:
         columns = [nw.when(~reduce(operator.add, columns).is_nan()).then(y) for y in columns]
     if isinstance(metric, Rate):  # only zeros and ones give a second sum of 0

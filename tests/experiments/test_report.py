@@ -149,6 +149,23 @@ def test_every_engine_gives_one_answer_and_sees_what_is_missing(engine):
         report(engine(DATA.assign(user=[f"u{i % 2999}" for i in DATA.user])))
 
 
+@pytest.mark.parametrize("engine", ENGINES.values(), ids=ENGINES)
+def test_a_column_name_is_never_a_pattern(engine):
+    names = {"day": "^d$", "user": "^u$", "revenue": "^n$", "clicks": "*"}
+    data = DATA.rename(columns=names).assign(**{"^.*$": DATA.variant})
+    options = {"arm": "^.*$", "batch": "^d$", "unit": "^u$"}
+    found = report(engine(data), metrics={"y": Mean("^n$")}, **options)
+    assert_same(found, report(metrics={"y": Mean("revenue")}))
+    with pytest.raises(ValueError, match=r"'\^n\$' holds 'n/a'"):
+        report(engine(data.assign(**{"^n$": "n/a"})), metrics={"y": Mean("^n$")}, **options)
+    options["metrics"] = {"y": Mean("*")}
+    if engine is ENGINES["duckdb"]:
+        with pytest.raises(ValueError, match="rename that column"):
+            report(engine(data), **options)
+    else:
+        assert_same(report(engine(data), **options), report(metrics={"y": Mean("clicks")}))
+
+
 def test_nan_is_missing_in_engines_that_also_have_nulls():
     data = pl.from_pandas(DATA).with_columns(revenue=np.where(DATA.user % 7, DATA.revenue, np.nan))
     with pytest.raises(ValueError, match="'revenue' has missing"):
