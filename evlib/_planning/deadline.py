@@ -93,6 +93,11 @@ class DeadlineTest(Wrapper):
         chance = self.deadline.chance(np.where(size < self.deadline.size, score, state.own), size)
         return self.deadline.log_evalue(chance, self.inner.log_evalue(state.inner))
 
+    def with_rows(self, state: Wrapped, steps: Steps, nulls: tuple[float, ...] = ()) -> Any:
+        if nulls:  # the bet is on one null alone, so margins are those of the open-ended test
+            return self.inner.with_rows(state.inner, steps, nulls)
+        return super().with_rows(state, steps)
+
     def describe(self, state: Wrapped) -> Description:
         words, bet = self.inner.describe(state.inner), self.deadline
         note = (

@@ -83,6 +83,21 @@ def test_updates_and_saving_change_nothing(t_plan, cuts, seed):
     assert (result.alpha, result.guarantee) == (0.1, "approximate")
 
 
+def test_margins_are_those_of_the_open_ended_test(t_plan):
+    x = np.random.default_rng(0).normal(0, 1, 60)
+    plain = ev.ttest_1samp(x, prior=t_plan.prior).equivalence(-0.5, 0.5)
+    found = t_plan.test(x[:10]).equivalence(-0.5, 0.5).update(x[10:])
+    assert found.log_path == pytest.approx(plain.log_path)
+    assert (found.alpha, found.guarantee) == (0.1, "anytime-valid")
+    loaded = ev.from_json(t_plan.test(x).to_json()).equivalence(-0.5, 0.5)
+    assert ev.from_json(loaded.to_json()).evalue == pytest.approx(plain.evalue)
+
+    plan = ev.design(ev.logrank, hazard_ratio=0.3, deadline=True)
+    data = np.exp(x), np.ones(60), np.arange(60) % 2
+    plain = ev.logrank(*data, prior=plan.prior).equivalence(0.4, 2.5)
+    assert plan.test(*data).equivalence(0.4, 2.5).log_path == pytest.approx(plain.log_path)
+
+
 CASES = {
     "z": (ev.ztest, ONE_SIDED, normal(0.5), normal(0)),
     "t": (ev.ttest_1samp, {"effect_size": 0.5, "alternative": "less"}, normal(-0.5), normal(0)),
