@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -34,8 +34,6 @@ class Family:
     method: str = "recursion"
     allowance: float = 0  # for the error of a model that only approximates the real test
     progress: bool = False
-
-    ragged: ClassVar[bool] = False  # whether the power of a single look can fall as n grows
 
     @property
     def limit(self) -> int:
@@ -72,9 +70,7 @@ class Family:
             if high == self.limit:
                 return None
             low, high = high, min(2 * high, self.limit)
-        look = first_reaching(self.fixed_power, power, low, high)
-        before = np.arange(max(1, look - self.ragged * (200 + 40 * int(look**0.5))), look + 1)
-        return int(before[(self.fixed_power(before) >= power).argmax()])
+        return first_reaching(self.fixed_power, power, low, high)
 
     def plan(self, power: float, guide: "Family") -> tuple[Crossings, int, int | None]:
         """A curve that reaches `power`, its horizon, and the first look at which one look does.

@@ -44,8 +44,6 @@ class BinomialWalk(Family):
     rate: float
     batch: int
 
-    ragged = True
-
     @property
     def limit(self) -> int:
         return int(2e6 / self.batch ** (2 / 3))  # the work grows as looks^(3/2) · batch
@@ -106,6 +104,13 @@ class BinomialWalk(Family):
 
         n, (lower, upper) = looks * self.batch, self.edges(looks)
         return at_least(upper, self.rate) + at_least(n - lower, 1 - self.rate)
+
+    def fixed(self, power: float) -> int | None:
+        """The power of one look can fall as n grows, so an earlier look may have it too."""
+        if not (look := super().fixed(power)):
+            return None
+        before = np.arange(max(1, look - 200 - 40 * int(look**0.5)), look + 1)
+        return int(before[(self.fixed_power(before) >= power).argmax()])
 
     def _windows(self, horizon: int, advance: Callable[[int], None]) -> Iterator[list[int]]:
         """Each look and the counts at which the test goes on. Unlikely ones count as stopped."""

@@ -9,7 +9,7 @@ import scipy
 
 from .._curves.gaussian import GaussianLikelihood
 from .._curves.student import StudentLikelihood
-from .._numerics.arrays import Array
+from .._numerics.arrays import ZERO, Array
 from .boundary import ByLook, find_boundary
 from .family import first_reaching
 from .quadrature import beta_rule, window
@@ -91,6 +91,8 @@ class StudentWalk(Walk):
     def _excess(self, slope: Array, looks: Array) -> Array:
         used = np.maximum(self._used(looks), 0)
         likelihood = StudentLikelihood.from_slope(slope, self.size(looks), used)
+        if not self.rule.deadline:  # nothing else needs the score, which is slow to find
+            return self.rule.excess(likelihood, ZERO, looks)
         tail = scipy.special.stdtr(np.maximum(used, 1), -slope * np.sqrt(used))
         return self.rule.excess(likelihood, -scipy.special.ndtri(tail), looks)
 
