@@ -37,7 +37,7 @@ class Rule:
         """log(alpha · e), which is not negative where the test rejects."""
         logs = log_evalue(likelihood, self.prior, "two-sided" if self.two_sided else "greater")
         if self.deadline:
-            logs = self.deadline.log_evalue(self.deadline.chance(score, looks), logs)
+            logs = self.deadline.log_evalue(score, looks, logs)
         return logs + math.log(self.alpha)
 
 

@@ -35,18 +35,15 @@ class Deadline:
     spent: float
     two_sided: bool
 
-    def chance(self, score: Array, size: Array) -> Array:
-        """That chance, by the reflection principle; for two sides, the sum of both."""
+    def log_evalue(self, score: Array, size: Array, log_open_ended: Array) -> Array:
+        """The bet plus the reserve. The chance is by reflection; for two sides, the sum of both."""
         share = np.minimum(size / self.size, 1)
         barrier = -scipy.special.ndtri(self.spent / (4 if self.two_sided else 2))
         left = np.sqrt(np.maximum(1 - share, 1e-100))
         sides = (score, -score) if self.two_sided else (score,)
         tails = [scipy.special.ndtr((z * np.sqrt(share) - barrier) / left) for z in sides]
-        return np.minimum(2 * sum(tails), 1)
-
-    def log_evalue(self, chance: Array, log_open_ended: Array) -> Array:
         with np.errstate(divide="ignore"):
-            bet = np.log(chance) - np.log(self.alpha)
+            bet = np.log(np.minimum(2 * sum(tails), 1)) - np.log(self.alpha)
         return np.logaddexp(bet, log_open_ended + np.log1p(-self.spent / self.alpha))
 
 
@@ -90,8 +87,8 @@ class DeadlineTest(Wrapper):
 
     def log_evalue(self, state: Wrapped) -> Array:
         size, score = standing(self.inner, state.inner)
-        chance = self.deadline.chance(np.where(size < self.deadline.size, score, state.own), size)
-        return self.deadline.log_evalue(chance, self.inner.log_evalue(state.inner))
+        score = np.where(size < self.deadline.size, score, state.own)
+        return self.deadline.log_evalue(score, size, self.inner.log_evalue(state.inner))
 
     def with_rows(self, state: Wrapped, steps: Steps, nulls: tuple[float, ...] = ()) -> Any:
         if nulls:  # the bet is on one null alone, so margins are those of the open-ended test

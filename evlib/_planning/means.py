@@ -30,11 +30,8 @@ class GaussianWalk(Walk):
         return self.rule.excess(likelihood, score, looks)
 
     @cached_property
-    def boundary(self) -> ByLook:
+    def edge(self) -> ByLook:
         return find_boundary(self.excess, np.ones_like, np.inf, self.rule, self.limit)
-
-    def edge(self, looks: Array) -> Array:
-        return self.boundary(looks)
 
     def mean(self, looks: Array) -> Array:
         return self.effect * np.sqrt(self.information * looks)
@@ -105,15 +102,13 @@ class StudentWalk(Walk):
         return np.sign(self.effect) * np.sqrt(dof * np.log1p(self.textbook[0] ** 2 / dof)), 1
 
     @cached_property
-    def boundary(self) -> ByLook:
+    def edge(self) -> ByLook:
         def excess(r: Array, looks: Array) -> Array:
             scale = np.sqrt(np.maximum(self.dof(looks), 1) / np.maximum(self._used(looks), 1))
             return self._excess(np.tan(np.arcsin(r)) * scale, looks)
 
-        return find_boundary(excess, lambda n: (self.dof(n) + 1) ** -0.5, 1, self.rule, self.limit)
-
-    def edge(self, looks: Array) -> Array:
-        return np.arcsin(np.minimum(self.boundary(looks), 1))
+        sine = find_boundary(excess, lambda n: (self.dof(n) + 1) ** -0.5, 1, self.rule, self.limit)
+        return lambda looks: np.arcsin(np.minimum(sine(looks), 1))
 
     def bulk(self, looks: Array) -> tuple[Array, Array]:
         dof = np.maximum(self.dof(looks), 1)

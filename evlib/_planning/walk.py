@@ -50,7 +50,8 @@ class Walk(Family):
 
     grids: ClassVar[tuple[Grid, Grid]]  # for the answer, and for its error
 
-    def edge(self, looks: Array) -> Array:
+    @property
+    def edge(self) -> ByLook:
         """The value at which the test rejects."""
         raise NotImplementedError
 
