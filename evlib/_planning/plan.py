@@ -136,6 +136,7 @@ class Design(Printed):
         """Run the planned test, with the plan's prior, side, null and deadline.
 
         Pass the data as you would to the test, with anything else that it needs, such as `sigma`.
+        Under a deadline, the result's interval and `equivalence` are the open-ended test's.
         """
         return self.study.run(*data, **options)
 
