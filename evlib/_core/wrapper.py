@@ -62,10 +62,7 @@ class Wrapper(SequentialTest):
         return self.inner.interval(state.inner, threshold)
 
     def against(self, null: float, alternative: str) -> SequentialTest:
-        raise NotAvailable(
-            "this result has no margins: its bet is on its own null alone; ask the plain test, "
-            "with no deadline; for a rate in an experiment, use two_proportions"
-        )
+        raise NotAvailable("this result has no margins of its own; ask the plain test")
 
     def sequence(self, state: Wrapped, steps: Steps, slices: int, threshold: float) -> Array:
         return self.inner.sequence(state.inner, steps, slices, threshold)

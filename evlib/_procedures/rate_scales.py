@@ -7,14 +7,19 @@ import numpy as np
 import scipy
 
 from .._core.sequential import SequentialTest
-from .._core.words import Description
+from .._core.words import Caveat, Description
 from .._core.wrapper import Wrapped, Wrapper
-from .._curves.gaussian import critical_z
+from .._curves.gaussian import GaussianLikelihood, critical_z
+from .._curves.likelihood import SIGNS, log_evalue
+from .._inputs import as_number
 from .._numerics.arrays import Array
+from .._numerics.roots import find_root
 from .._storage import stored
 from .plug_in import SAME_RATE
 
 NO_RATES = np.zeros((6, 1, 1))
+RANGES = {"difference": (-1.0, 1.0), "ratio": (0.0, np.inf), "lift": (-1.0, np.inf)}
+LARGEST_Z = 30.0  # against a margin; a normal tail soon underflows beyond it
 
 
 def weighted_rates(k_a: Array, n_a: Array, k_b: Array, n_b: Array) -> Array:
@@ -55,10 +60,9 @@ class Rescaled(Wrapper):
         with np.errstate(all="ignore"):
             return a - b if self.scale == "difference" else a / b - (self.scale == "lift")
 
-    def interval(self, state: Wrapped, threshold: float) -> tuple[Array, Array]:
-        """Jeffreys' limits for each rate at the test's critical z, joined as Newcombe did."""
-        sums, rates, side = state.inner.weighted, self.means(state), self.inner.alternative
-        tail = scipy.special.ndtr(-critical_z(sums[5], self.inner.prior, side, threshold))
+    def limits(self, state: Wrapped, z: Array) -> tuple[Array, Array]:
+        """Jeffreys' limits for each rate at this z, joined as Newcombe did."""
+        sums, rates, tail = state.inner.weighted, self.means(state), scipy.special.ndtr(-z)
         with np.errstate(all="ignore"):
             # The sizes of plain samples that would be as precise as these batches.
             pooled = (sums[1] * sums[4] + sums[2] * sums[3]) / sums[0] ** 2
@@ -68,17 +72,24 @@ class Rescaled(Wrapper):
             below, above = shares - np.fmin(np.nan_to_num(least), shares)
             (a, b), null = rates, float(self.scale == "ratio")
             if self.scale == "difference":
-                ends = a - b - np.hypot(below[0], above[1]), a - b + np.hypot(above[0], below[1])
-                widest = -1.0, 1.0
-            else:
-                kept = np.maximum(rates**2 - below**2, 0)
-                root = np.sqrt((a * b) ** 2 - kept * (rates**2 - above**2)[::-1])
-                ratios = np.nan_to_num(kept / (a * b + root))
-                ends, widest = (ratios[0] + null - 1, 1 / ratios[1] + null - 1), (null - 1, np.inf)
-        low = np.where((sums[5] > 0) & (side != "less"), ends[0], -np.inf)
-        high = np.where((sums[5] > 0) & (side != "greater"), ends[1], np.inf)
+                return a - b - np.hypot(below[0], above[1]), a - b + np.hypot(above[0], below[1])
+            kept = np.maximum(rates**2 - below**2, 0)
+            root = np.sqrt((a * b) ** 2 - kept * (rates**2 - above**2)[::-1])
+            ratios = np.nan_to_num(kept / (a * b + root))
+            return ratios[0] + null - 1, 1 / ratios[1] + null - 1
+
+    def interval(self, state: Wrapped, threshold: float) -> tuple[Array, Array]:
+        information, side = state.inner.weighted[5], self.inner.alternative
+        ends = self.limits(state, critical_z(information, self.inner.prior, side, threshold))
+        low = np.where((information > 0) & (side != "less"), ends[0], -np.inf)
+        high = np.where((information > 0) & (side != "greater"), ends[1], np.inf)
+        (a, b), null = self.means(state), float(self.scale == "ratio")
         rejects = self.log_evalue(state) >= threshold
-        return agreeing(np.clip([low, high], *widest), null, a - b, rejects)
+        return agreeing(np.clip([low, high], *RANGES[self.scale]), null, a - b, rejects)
+
+    def against(self, null: float, alternative: str) -> SequentialTest:
+        margin = as_number(null, f"a margin for the {self.scale}", *RANGES[self.scale])
+        return RateMargin(inner=self.inner.against(1, alternative), scale=self.scale, margin=margin)
 
     def describe(self, state: Wrapped) -> Description:
         return self.inner.describe(state.inner)._replace(
@@ -88,3 +99,27 @@ class Rescaled(Wrapper):
             assumptions=SAME_RATE,
             notes=(("Interval", "Approximate: its coverage is simulated, not proved."),),
         )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RateMargin(Rescaled):
+    """The one-sided test that rejects a margin where the one-sided interval excludes it."""
+
+    margin: float
+
+    def log_evalue(self, state: Wrapped) -> Array:
+        def excess(z: Array) -> Array:
+            return self.margin - np.where(z > 0, *self.limits(state, np.abs(z)))
+
+        information, side = state.inner.weighted[5], self.inner.alternative
+        z = find_root(excess, 0 * information, 1.0, reach=LARGEST_Z, tolerance=1e-8)
+        score = z.clip(-LARGEST_Z, LARGEST_Z) * np.sqrt(information)
+        logs = log_evalue(GaussianLikelihood(score, information), self.prior, side)
+        # As in `agreeing`, the exact test has the last word on equal rates.
+        exact = super().log_evalue(state)
+        past = SIGNS[side] * (self.margin - (self.scale == "ratio"))
+        return logs.clip(exact if past <= 0 else -np.inf, exact if past >= 0 else np.inf)
+
+    def describe(self, state: Wrapped) -> Description:
+        words = super().describe(state)
+        return words._replace(caveats=words.caveats | Caveat.ASYMPTOTIC)

@@ -81,3 +81,16 @@ def test_the_intervals_for_rates_cover_by_enumeration(rates, sizes):
         assert chances[likely] @ ((low <= truth) & (truth <= high)) >= 0.95
         assert (((low > null) | (high < null)) == result.reject).all()
         assert not ((found.estimate < low) | (found.estimate > high)).any()
+
+
+@pytest.mark.parametrize("rates", [(0.016, 0.02), (0.025, 0.02), (0.45, 0.5), (0.99, 0.95)])
+@pytest.mark.parametrize("scale", ["difference", "ratio"])
+def test_equivalence_of_rates_keeps_its_level_at_a_margin(rates, scale):
+    """Under a ramp from 5% to 50%, and with the other margin too far away to help."""
+    rng, paths, (a, b) = np.random.default_rng(2), 400, rates
+    n_a = np.linspace(50, 500, 20).round().astype(int)[:, None]
+    k_a, k_b = rng.binomial(n_a, a, (20, paths)), rng.binomial(1000 - n_a, b, (20, paths))
+    result = ev.two_proportions(k_a, n_a, k_b, 1000 - n_a, prior=Rate("").prior, cumulative=False)
+    truth, least, most = (a - b, -0.99, 0.99) if scale == "difference" else (a / b, 0.01, 100)
+    margins = (truth, most) if a < b else (least, truth)
+    assert np.isfinite(getattr(result, scale).equivalence(*margins).first_crossing()).mean() <= 0.05

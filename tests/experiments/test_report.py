@@ -357,5 +357,25 @@ def test_misuses_name_what_to_do():
         ev.table(WHOLE)
     with pytest.raises(TypeError, match="dictionary of arm"):
         report(allocation=[0.5, 0.3, 0.2])
-    with pytest.raises(ValueError, match="use two_proportions"):
-        WHOLE["bought", "b"].equivalence(-0.1, 0.1)
+    with pytest.raises(ValueError, match="margin for the lift is -10"):
+        WHOLE["bought", "b"].equivalence(-10, 10)
+
+
+@pytest.mark.parametrize("effect", ["lift", "difference"])
+def test_a_rate_is_within_margins_where_its_one_sided_intervals_are(effect):
+    both, above, below = (
+        report(effect=effect, alternative=side)["bought", "b"]
+        for side in ("two-sided", "greater", "less")
+    )
+    low, high = above.confidence_interval().low, below.confidence_interval().high
+    for margins in (low, 0.99), (-0.99, high):
+        assert both.equivalence(*margins).evalue == pytest.approx(20)
+    assert both.equivalence(0, 0.99).evalue == pytest.approx(above.evalue)
+    within = both.equivalence(*both.confidence_interval())
+    assert within.reject and within.guarantee == "approximate"
+    assert within.confidence_interval() == both.confidence_interval()
+    assert within.log_path[-1] == pytest.approx(within.log_evalue)
+    assert str(ev.from_json(within.to_json())) == str(within)
+    for empty in DATA[DATA.variant != "b"], DATA.assign(converted=0):
+        nothing = report(empty, effect=effect, allocation=SHARES)["bought", "b"]
+        assert nothing.equivalence(-0.5, 0.5).evalue == pytest.approx(1)
