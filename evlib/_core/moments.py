@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._numerics.arrays import BLOCK, EPSILON, ZERO, Accumulate, Array, total
+from .._numerics.arrays import BLOCK, EPSILON, ZERO, Accumulate, Array, add_products, total
 
 _STEPS = np.arange(1.0, BLOCK + 1)
 
@@ -38,12 +38,12 @@ class Moments(NamedTuple):
         deviations *= 1 / unit
         sums = add(deviations)
         shift = sums / np.maximum(n, 1)
-        before, powers = self.spread / unit, deviations**2
-        uncentred = before**2 + add(powers)
+        before = self.spread / unit
+        uncentred = before**2 + add_products(add, deviations, deviations)
         squares = np.maximum(uncentred - sums * shift, 0)
         root, offset, skew = np.sqrt(squares), self.offset + unit * shift, ZERO
         if skewed:
-            cubes = self.skew * before**3 + add(powers * deviations)
+            cubes = self.skew * before**3 + add_products(add, deviations**2, deviations)
             skew = (cubes - shift * (uncentred + 2 * squares)) / (squares * root + 1e-300)
         if add is total:  # a saved state must not keep the first value
             mean = origin + offset

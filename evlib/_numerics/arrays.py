@@ -43,20 +43,14 @@ def total(values: Array) -> Array:
     return np.add.reduce(values, -1, keepdims=True)
 
 
-def running(values: Array, out: Array | None = None) -> Array:
-    """Running sums along the last axis.
+def running(values: Array) -> Array:
+    """Running sums along the last axis."""
+    return values.cumsum(axis=-1)
 
-    `cumsum` waits for each addition before it starts the next. Summing neighbours first, and
-    filling in between their running sums, is twice as fast and rounds less.
-    """
-    steps = values.shape[-1]
-    if values.size < 4096 or steps < 32 or values.dtype != float:
-        return values.cumsum(axis=-1, out=out)
-    out = np.empty(values.shape) if out is None else out
-    pairs = running(values[..., :-1:2] + values[..., 1::2], out[..., 1::2])
-    out[..., 0] = values[..., 0]
-    np.add(pairs[..., : (steps - 1) // 2], values[..., 2::2], out=out[..., 2::2])
-    return out
+
+def add_products(add: Accumulate, a: Array, b: Array) -> Array:
+    """`add(a * b)`. A total need not form the products."""
+    return np.vecdot(a, b)[..., None] if add is total else add(a * b)
 
 
 def log_sum(logs: Array, axis: int = 0) -> Array:

@@ -43,9 +43,11 @@ class ZTest(GuardedTest):
         return Sums(origin=ZERO + self.null)
 
     def advance(self, state: Sums, add: Accumulate, x: Array) -> Sums:
-        n, deviations = count_present(state.n, add, x - state.origin)
-        values = state.values if self.assume_normal else state.values.advance(add, x, True)
-        return Sums(n, state.origin, state.total + add(deviations), values, state.guarded)
+        if self.assume_normal:
+            n, deviations = count_present(state.n, add, x - state.origin)
+            return Sums(n, state.origin, state.total + add(deviations))
+        n, origin, offset, *_ = values = state.values.advance(add, x, skewed=True)
+        return Sums(n, state.origin, n * ((origin - state.origin) + offset), values, state.guarded)
 
     def shapes(self, state: Sums) -> list[tuple[Array, Array]]:
         return [(state.values.skew * (state.values.real_spread() > 0), state.n)]
