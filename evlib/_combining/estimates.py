@@ -15,7 +15,7 @@ from .._core.result import Result, run
 from .._core.sequential import Data, SequentialTest
 from .._core.trend import Trend
 from .._core.words import Caveat, Description
-from .._curves.gaussian import GaussianLikelihood, critical_z
+from .._curves.gaussian import GaussianLikelihood, gaussian_margin
 from .._curves.intervals import location_interval
 from .._curves.likelihood import choose_prior
 from .._inputs import as_data, check_option, refuse
@@ -92,9 +92,7 @@ class FromEstimates(PooledTest):
     peak = estimate
 
     def interval(self, state: Estimates, threshold: float) -> tuple[Array, Array]:
-        z = critical_z(state.information, self.prior, self.alternative, threshold)
-        with np.errstate(divide="ignore"):
-            margin = z / np.sqrt(state.information)
+        margin = gaussian_margin(state.information, self.prior, self.alternative, threshold)
         return location_interval(self.estimate(state), margin, self.alternative)
 
     def describe(self, state: Estimates) -> Description:

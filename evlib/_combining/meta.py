@@ -33,7 +33,7 @@ DECLARE = (
     "pass all of them to meta_analysis with cumulative=True if they are looks at one growing "
     "study, or pass cumulative=False if each study has its own subjects"
 )
-PLAINLY_SKEWED = "The studies' data are plainly skewed"
+PLAINLY_SKEWED = "The studies' data are plainly skewed or tied"
 OWN_SAFEGUARD = "Some of the studies have their own safeguard"
 
 
@@ -241,8 +241,8 @@ def meta_analysis(
     Skewed data bias each t statistic a little, and the biases add up. So the evidence about skew is
     pooled too, from z- and t-tests on rows, and if it is plain the test allows for that bias. This
     needs about 20 observations a study. It also allows for it if studies with their own safeguard,
-    such as default regressions, hold over a tenth of the information. Pool studies of yes or no
-    through the tests of counts.
+    such as default regressions, hold over a tenth of the information. For studies of yes or no, the
+    tests of counts are exact, and need far less data.
 
     Parameters
     ----------

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.effect import EffectTest
-from .._core.guard import PLAIN, Guard, GuardedTest, skew_score
+from .._core.guard import PLAIN, Guard, skew_score
 from .._core.scan import State
 from .._curves.gaussian import GaussianLikelihood
 from .._curves.likelihood import Likelihood
 from .._curves.student import StudentLikelihood
 from .._numerics.arrays import ZERO, Array
-from .._procedures.regression import OneCoefficient
 
 REJECTING = 3.5  # about the statistic at which tests reject, and so where its bend matters
 GUARDED_SHARE = 0.1  # of the information
@@ -26,9 +25,11 @@ class Tails(NamedTuple):
     scores: Any = ZERO  # of their skewness, each standard normal if the data are normal
     cubes: Any = ZERO  # the third cumulant of the pooled score
     bias: Any = ZERO  # the most by which the pooled score falls short
+    lost: Any = ZERO  # the most that it lacks, either way, from studies with no spread
 
     def plain(self) -> Array:
-        return np.abs(self.scores) > PLAIN * np.sqrt(self.samples)
+        skewed = np.abs(self.scores) > PLAIN * np.sqrt(self.samples)
+        return skewed | (self.lost > np.sqrt(self.size))
 
     def suspect(self) -> Array:
         return self.plain() | (self.guarded_size > GUARDED_SHARE * self.size)
@@ -38,7 +39,8 @@ class Tails(NamedTuple):
         size = np.maximum(self.size, 1e-100)
         signs = np.array([-1, 1]).reshape(2, 1, 1)
         bend = Guard(self.cubes / size**1.5).bend(-signs) * REJECTING**2
-        return signs * (np.maximum(signs * self.bias, 0) / size + bend / np.sqrt(size))
+        bias = np.maximum(signs * self.bias, 0) + self.lost
+        return signs * (bias / size + bend / np.sqrt(size))
 
 
 def _size(curve: Likelihood) -> Any:
@@ -49,17 +51,12 @@ def _size(curve: Likelihood) -> Any:
 
 def curve_and_tails(test: EffectTest, state: State) -> tuple[Likelihood, Tails]:
     """A study's curve, and what it adds to the evidence about skew."""
-    if isinstance(test, GuardedTest) and not test.assume_normal:
-        shapes, guarded = test.shapes(state), state.guarded
-    elif isinstance(test, OneCoefficient) and not test.equal_var:
-        shapes, guarded = [], 1  # it judges no samples, and always has its safeguard
-    else:
-        curve = test.curve(state)
-        return curve, Tails(_size(curve))
-    curve, skew = test.for_pooling(state)
+    curve, skew, shapes, guarded = test.for_pooling(state)
     size = _size(curve)
     # To first order t is off by skew / 2. Small samples understate the skew, the more so the
     # more one value dominates them; the constants come from simulation.
     bias = np.sqrt(size) * skew * (1 + 5 * skew**2)
     samples, scores = sum(n > 2 for _, n in shapes), sum(skew_score(*shape) for shape in shapes)
-    return curve, Tails(size, size * (guarded > 0), samples, scores, skew * size**1.5, bias)
+    # A study with no spread has a flat curve, so it is left out because of its own result.
+    lost = (size == 0) * sum(np.sqrt(n) * (n > 2) for _, n in shapes)
+    return curve, Tails(size, size * (guarded > 0), samples, scores, skew * size**1.5, bias, lost)

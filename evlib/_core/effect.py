@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -41,6 +42,15 @@ class Effect(NamedTuple):
 
 
 STANDARDISED = Effect("standardised effect", "effect_size")
+
+
+class ForPooling(NamedTuple):
+    """A study's curve with no shrinkage, which would add up to a bias; and its signs of skew."""
+
+    curve: Likelihood
+    skew: Any = 0  # of the estimate
+    shapes: Sequence[tuple[Array, Array]] = ()  # the skew and the size of each sample
+    guarded: Any = 0
 
 
 def check_direction(effect: float, given: str, alternative: str) -> None:
@@ -106,6 +116,9 @@ class EffectTest(InvertedTest):
     def progress(self, state: State) -> Array:
         """What a plan counts towards its deadline."""
         return self.size(state)
+
+    def for_pooling(self, state: State) -> ForPooling:
+        return ForPooling(self.curve(state))
 
     def nulls(self, state: State) -> Nulls:
         curves = self.curve(state)

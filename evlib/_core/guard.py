@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._curves.intervals import location_interval
-from .._curves.likelihood import SIGNS, Likelihood
+from .._curves.likelihood import SIGNS
 from .._inputs import check_option
 from .._numerics.arrays import ZERO, Array
-from .effect import LocationTest
+from .effect import ForPooling, LocationTest
 from .piles import Steps
 from .scan import State, Statistic
 from .words import Caveat, Description
@@ -111,9 +111,10 @@ class GuardedTest(LocationTest):
         """Where the data plainly contradict normality."""
         return sum(plainly_skewed(*shape) for shape in self.shapes(state)) > np.zeros((1, 1))
 
-    def for_pooling(self, state: State) -> tuple[Likelihood, Array]:
-        """The curve without any shrinkage, which would add up to a bias, and its skew."""
-        return self.curve(state._replace(guarded=ZERO)), self.shapes(state)[0][0]
+    def for_pooling(self, state: State) -> ForPooling:
+        shapes = [] if self.assume_normal else self.shapes(state)
+        curve = self.curve(state._replace(guarded=ZERO))
+        return ForPooling(curve, shapes[0][0] if shapes else 0, shapes, state.guarded)
 
     def reason(self, state: State) -> str:
         """Why a single slice is suspect."""

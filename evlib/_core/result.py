@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._containers import Names, label_text, rereadable
+from .._containers import Names
 from .._curves.intervals import Interval
 from .._inputs import as_number
 from .._numerics.arrays import Array
@@ -18,10 +18,11 @@ from .._plots.result import plot_confidence_sequence, plot_forest, plot_path
 from .._printing import SHOWN, Printed, Rows, format_evalue
 from .._storage import dump, load, stored
 from ..priors import Prior
+from .arguments import by_name, flatten, read, with_label
 from .piles import Seen, Steps
 from .pooled import PooledTest
 from .printing import result_rows
-from .scan import State, Statistic, at_present, final_state, some_slices
+from .scan import State, Statistic, at_present, filled, final_state, some_slices
 from .sequential import NotAvailable, SequentialTest, new_study
 from .words import Caveat, Description, Guarantee
 from .wrapper import Equivalence, Wrapped, Wrapper
@@ -214,11 +215,11 @@ class Result(Printed):
         """
         if self.closed:
             self._kept("update")
-        labels = self.labels if label is None else _with_label(self.labels, label)
-        given = _named(self.test, data, named)
+        labels = self.labels if label is None else with_label(self.labels, label)
+        given = by_name(self.test, data, named)
         test = self.test.restated(self.state, given)
         columns = test.align(self.columns, given)
-        arrays = _read(test, given)
+        arrays = read(test, given)
         shape, length = arrays[0].shape[:-1], arrays[0].shape[-1]
         if shape != self.shape and (self.studies.parts or self.shape):
             if not length:
@@ -228,7 +229,7 @@ class Result(Printed):
                 f"give the same layout as before, with new steps along axis {test.axis}"
             )
         studies = test.studies(self.studies, given) if length else self.studies
-        state, chunk = test.prepare(self.state, *[_flatten(a, len(shape)) for a in arrays])
+        state, chunk = test.prepare(self.state, *[flatten(a, len(shape)) for a in arrays])
         state = final_state(test, state, chunk)
         state, steps = test.judged(state, state), self.steps and self.steps.plus(chunk)
         return Result(test, state, steps, shape, columns, studies, labels, alpha=self.alpha)
@@ -436,7 +437,7 @@ class _Saved:
     alpha: float
 
     def restored(self) -> Result:
-        state = _filled(self.test.start(), self.state)
+        state = filled(self.test.start(), self.state)
         seen = Seen().plus(self.studies), Seen().plus(self.labels)
         return Result(
             self.test, state, None, self.shape, self.columns, *seen, self.closed, self.alpha
@@ -454,55 +455,6 @@ def saved_form(result: Result) -> _Saved:
     return _Saved(
         result.test, result.state, result.shape, result.columns, *seen, result.closed, result.alpha
     )
-
-
-def _filled(like: State, saved: Any) -> State:
-    """The state of the same types as `like`, from nested dictionaries, which may lack fields."""
-    if not isinstance(like, tuple):
-        return saved
-    fields = like._asdict()  # type: ignore[attr-defined]
-    return like._replace(**{name: _filled(fields[name], part) for name, part in saved.items()})  # type: ignore[attr-defined]
-
-
-def _with_label(labels: Seen, label: Any) -> Seen:
-    text = label_text(label)
-    if labels.has(text):
-        raise ValueError(
-            f"label is {text!r:.60}, which this result has seen, so those rows would count twice; "
-            "to correct them, go back to the result from before that update"
-        )
-    return labels.plus([text])
-
-
-def _named(test: SequentialTest, data: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
-    given = dict(zip(test.arguments, data, strict=False)) | named
-    if len(given) < len(data) + len(named):
-        raise _misuse(test, "too many arguments")
-    return {name: rereadable(values) for name, values in given.items()}
-
-
-def _read(test: SequentialTest, given: dict[str, Any]) -> tuple[Array, ...]:
-    try:
-        return test.read(**given)
-    except TypeError:
-        try:
-            inspect.signature(test.read).bind(**given)
-        except TypeError as error:
-            raise _misuse(test, str(error)) from None
-        raise
-
-
-def _misuse(test: SequentialTest, fault: str) -> TypeError:
-    return TypeError(
-        f"{fault}; update takes only new data ({', '.join(test.arguments)}), and keeps the "
-        "options, such as the prior, that the test was first given"
-    )
-
-
-def _flatten(array: Array, dimensions: int) -> Array:
-    """The array with its `dimensions` axes of slices as one."""
-    front = array.shape[: -1 - dimensions]
-    return array.reshape(*front, math.prod(array.shape[len(front) : -1]), array.shape[-1])
 
 
 def _mark_empty(low: Array, high: Array) -> tuple[Array, Array]:

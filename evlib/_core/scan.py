@@ -33,6 +33,13 @@ def map_state(f: Callable[..., Array], *states: State) -> State:
     return type(states[0])(*map(map_state, repeat(f), *states))
 
 
+def filled(like: State, saved: Any) -> State:
+    """The state of the same types as `like`, from nested dictionaries, which may lack fields."""
+    if not isinstance(saved, dict):
+        return saved
+    return like._replace(**{name: filled(getattr(like, name), saved[name]) for name in saved})
+
+
 def last_step(state: State) -> State:
     return map_state(lambda a: a if a.shape[-1] == 1 else a[..., -1:].copy(), state)
 

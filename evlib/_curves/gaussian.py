@@ -68,6 +68,12 @@ def critical_z(n: Array, prior: Prior, alternative: str, threshold: float) -> Ar
     return critical_value(partial(_from_z, n), prior, alternative, threshold)
 
 
+def gaussian_margin(n: Array, prior: Prior, alternative: str, threshold: float) -> Array:
+    """How far the mean of n observations of unit variance must be from a null to reject it."""
+    with np.errstate(divide="ignore"):
+        return critical_z(n, prior, alternative, threshold) / np.sqrt(n)
+
+
 def _log_half_normal_mgf(z: Array) -> Array:
     """log E[exp(z |X|)] for standard normal X."""
     # Beyond 10 the normal distribution function is 1, and erfcx would soon overflow.

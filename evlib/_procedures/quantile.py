@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._containers import as_array
 from .._core.moments import count_present
 from .._core.piles import Steps
 from .._core.result import Result, run
@@ -48,17 +47,21 @@ class Quantile(ParameterTest):
         return {"greater": (0,), "less": (1,), "two-sided": (0, 1)}[self.alternative]
 
     def read(self, x: Any) -> tuple[Array, ...]:
-        # Values that only rounding parts from the null are ties, or all would fall on one side.
-        x = as_array(x, "x")
-        rounding = 1e-7 if x.dtype == np.float32 else 1e-13
-        (x,) = self.columns(x=x)
-        return (np.where(np.abs(x - self.null) <= rounding * abs(self.null), self.null, x),)
+        return self.columns(x=x)
+
+    def _tied(self, x: Array) -> Array:
+        """Values that only rounding parts from a null are ties, or all would fall on one side."""
+        for point in self.points:
+            with np.errstate(over="ignore"):
+                tied = (np.abs(x - point) <= 1e-13 * abs(point)) | (x == np.float32(point))
+            x = np.where(tied, point, x)
+        return x
 
     def start(self) -> Exceedances:
         return Exceedances(beyond=np.zeros((2, len(self.points), 1, 1)))
 
     def advance(self, state: Exceedances, add: Accumulate, x: Array) -> Exceedances:
-        points = leading(np.array(self.points), 2)
+        points, x = leading(np.array(self.points), 2), self._tied(x)
         beyond = state.beyond + add(np.array([x > points, x < points]))
         return Exceedances(count_present(state.n, add, x)[0], beyond)
 
@@ -68,7 +71,7 @@ class Quantile(ParameterTest):
             return test, test.start()
         (x,) = steps.joined()
         state = final_state(test, test.start(), (x,)) if nulls else state
-        return test, state._replace(ordered=np.sort(x).T[..., None])
+        return test, state._replace(ordered=np.sort(test._tied(x)).T[..., None])
 
     def _log_bets(self, side: int, count: Any, n: Array) -> Array:
         """Each bet's share of the e-value, when `count` of n values lie beyond the null."""
@@ -124,7 +127,7 @@ class Quantile(ParameterTest):
     def sequence(self, state: Exceedances, steps: Steps, slices: int, threshold: float) -> Array:
         ends = np.empty((2, slices, steps.length))
         places = self._places(np.arange(steps.length + 1.0), threshold)
-        for index, row in enumerate(steps.joined()[0] if steps.length else ()):
+        for index, row in enumerate(self._tied(steps.joined()[0]) if steps.length else ()):
             present = ~np.isnan(row)
             n = present.cumsum()
             ends[:, index] = smallest_so_far(row[present], np.array([n, n]), places[:, n])

@@ -20,6 +20,7 @@ from .._containers import (
     rereadable,
     same_rows,
 )
+from .._core.effect import ForPooling
 from .._core.guard import Guard
 from .._core.joint import Joint, JointTest
 from .._core.result import Result, run
@@ -27,7 +28,7 @@ from .._core.sandwich import Sandwich, with_sandwich
 from .._core.sequential import Data
 from .._core.ttype import Contrast, TTypeTest
 from .._core.words import Caveat, Description
-from .._curves.likelihood import Likelihood, choose_prior
+from .._curves.likelihood import choose_prior
 from .._inputs import as_data, as_flag, as_number, as_steps, in_days, refuse
 from .._numerics.arrays import Array
 from .._numerics.givens import TINY
@@ -125,10 +126,11 @@ class OneCoefficient(Regression, TTypeTest):
     def guard(self, state: Fit, contrast: Contrast) -> Sandwich | None:  # type: ignore[override]
         return None if self.equal_var else state.tested.guard
 
-    def for_pooling(self, state: Fit) -> tuple[Likelihood, Array]:
-        """Of the safeguard only the wider error: the rest would add up to a bias."""
+    def for_pooling(self, state: Fit) -> ForPooling:
+        """Of the safeguard it keeps the wider error."""
         guard = state.tested.guard
-        return self.contrast(state).curve(Guard(widen=guard.widen)), guard.skew
+        curve = self.contrast(state).curve(Guard(widen=guard.widen))
+        return ForPooling(curve, guard.skew, guarded=not self.equal_var)
 
     def estimate(self, state: Fit) -> Array:
         with np.errstate(over="ignore"):

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._core.effect import ForPooling
 from .._core.guard import FEW, Guard, GuardedTest, early_doubt, lone_doubt
 from .._core.moments import Moments
 from .._core.result import Result, run
 from .._core.ttype import Contrast, TTypeTest
 from .._core.words import Caveat, Description
-from .._curves.likelihood import Likelihood, choose_prior
+from .._curves.likelihood import choose_prior
 from .._inputs import check_option
 from .._numerics.arrays import ZERO, Accumulate, Array
 from .._storage import stored
@@ -105,10 +106,11 @@ class TwoSample(GuardedTest, TTypeTest):
             np.where(known, least, 0.0),
         )
 
-    def for_pooling(self, state: Groups) -> tuple[Likelihood, Array]:
-        contrast = self.contrast(state)
-        skew, _, widen, _ = self.guard(state._replace(guarded=ZERO + 1), contrast) or Guard()
-        return contrast.curve(Guard(widen=np.where(state.guarded, widen, 1.0))), skew
+    def for_pooling(self, state: Groups) -> ForPooling:
+        study, contrast = super().for_pooling(state), self.contrast(state)
+        guard = self.guard(state._replace(guarded=ZERO + bool(study.shapes)), contrast) or Guard()
+        curve = contrast.curve(Guard(widen=np.where(state.guarded, guard.widen, 1.0)))
+        return study._replace(curve=curve, skew=guard.skew)
 
     def statistic(self, state: Groups) -> tuple[Array, Array]:
         t, dof = super().statistic(state)

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._core.effect import ForPooling
 from .._core.guard import GuardedTest
 from .._core.moments import Moments, count_present
 from .._core.result import Result, run
 from .._core.sequential import UNKNOWN
 from .._core.words import Description
-from .._curves.gaussian import GaussianLikelihood, critical_z
+from .._curves.gaussian import GaussianLikelihood, gaussian_margin
 from .._curves.intervals import location_interval
-from .._curves.likelihood import SIGNS, Likelihood, choose_prior
+from .._curves.likelihood import SIGNS, choose_prior
 from .._curves.student import STEEPEST
 from .._inputs import as_null, as_number
 from .._numerics.arrays import ZERO, Accumulate, Array
@@ -72,9 +73,9 @@ class ZTest(GuardedTest):
             )
         return GaussianLikelihood(score, state.n)
 
-    def for_pooling(self, state: Sums) -> tuple[Likelihood, Array]:
-        curve, skew = super().for_pooling(state)
-        return curve, -skew  # unlike t, z errs towards the tail
+    def for_pooling(self, state: Sums) -> ForPooling:
+        study = super().for_pooling(state)
+        return study._replace(skew=-study.skew)  # unlike t, z errs towards the tail
 
     def size(self, state: Sums) -> Array:
         return state.n
@@ -90,9 +91,7 @@ class ZTest(GuardedTest):
         return self.curve(state).score / np.sqrt(np.maximum(state.n, 1))
 
     def interval(self, state: Sums, threshold: float) -> tuple[Array, Array]:
-        z = critical_z(state.n, self.prior, self.alternative, threshold)
-        with np.errstate(divide="ignore"):
-            margin = z * self.sigma / np.sqrt(state.n)
+        margin = gaussian_margin(state.n, self.prior, self.alternative, threshold) * self.sigma
         if state.guarded.any():
             margin = margin * self._widening(state)
         return location_interval(self.estimate(state), margin, self.alternative)

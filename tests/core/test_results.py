@@ -98,6 +98,7 @@ def test_an_update_holds_little_more_than_its_row():
 
 def test_pooling_holds_a_fixed_amount_for_each_study():
     studies = [(ev.ztest([0.1], sigma=1),) for _ in range(601)]
+    ev.e_to_p([study for (study,) in studies])  # what a study caches is not the pool's memory
     for start in (ev.combine([], "product"), ev.meta_analysis(studies.pop()[0])):
         assert held_per_update(start, studies) < 500
 

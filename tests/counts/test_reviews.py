@@ -153,6 +153,15 @@ def test_the_allowance_for_skew_only_lowers_and_agrees_with_the_interval(rng, op
     assert backwards.log_evalue == pytest.approx(pooled.log_evalue, abs=1e-7)
 
 
+@pytest.mark.parametrize("rows", [5, 10])
+def test_studies_with_no_spread_are_not_simply_left_out(rows):
+    """Those that are left are the ones that had a success."""
+    x = np.random.default_rng(1).random((rows, 150, 20)) < 0.05
+    studies = ev.ttest_1samp(x, 0.05)
+    default, exact = (ev.meta_analysis(studies, assume_normal=a) for a in (None, True))
+    assert default.reject.mean() <= 0.05 and exact.reject.mean() > 0.5
+
+
 def test_normal_studies_pool_exactly():
     x = np.random.default_rng(2).normal(size=(30, 200, 10))
     assert ev.meta_analysis(ev.ttest_1samp(x, axis=2)).guarantee == "anytime-valid"

@@ -71,3 +71,13 @@ def test_ties_with_the_null_are_not_split_by_rounding(rounded):
     result = ev.quantile_test(rounded(tenths), 0.3)
     assert_allclose(result.evalue, ev.quantile_test(tenths, 3).evalue)
     assert tuple(result.confidence_interval()) == (0.3, 0.3)
+
+
+@pytest.mark.parametrize("tie", [0.1 + 0.2, np.float32(0.3)])
+def test_rounding_parts_no_value_from_a_margin(tie):
+    def within(value):
+        x = np.repeat([value, 0.2], [40, 25])
+        return ev.quantile_test(x[:30]).equivalence(0.3, 9).update(x[30:])
+
+    assert_allclose(within(tie).log_path, within(0.3).log_path)
+    assert within(tie).evalue < 1 and within(tie).confidence_interval().high == 0.3
