@@ -17,11 +17,12 @@ def log_scaled_chi_mgf(a: Array, k: Array) -> Array:
     Both methods expand around the integrand's mode, sqrt(k) exp(angle). Taking a²/2 out here
     spares the caller a cancellation when the t statistic is huge.
     """
-    angle = np.arcsinh(a * (0.5 / np.sqrt(k)))
-    shrink = np.expm1(-2 * angle)
-    laplace = (k - 1) * angle - 0.5 * (k * shrink + np.log1p(0.5 * shrink))
+    sinh = a * (0.5 / np.sqrt(k))
+    cosh = np.sqrt(1 + sinh**2)
+    angle = np.arcsinh(sinh)
+    laplace = (k - 0.5) * angle + k * sinh * np.exp(-angle) - 0.5 * np.log(cosh)
     fewest = np.min(k, initial=np.inf)
-    correction = np.asarray(_series(-shrink / (2 + shrink), k, max(fewest, SERIES_FROM)))
+    correction = np.asarray(_series(sinh / cosh, k, max(fewest, SERIES_FROM)))
     if fewest < SERIES_FROM:
         k = np.broadcast_to(k, np.shape(angle))
         small = k < SERIES_FROM
