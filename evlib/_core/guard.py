@@ -44,7 +44,7 @@ def plainly_skewed(skew: Array, n: Array) -> Array:
 
 def early_doubt(n: Array) -> Array:
     """The skew, on either side, that so small a sample may have failed to show."""
-    return np.maximum(1 - n / FEW, 0)
+    return np.maximum(FEW / np.maximum(n, 1) - 1, 0)
 
 
 def lone_doubt(skews: Array, shares: Any) -> Array:

@@ -99,12 +99,9 @@ class TwoSample(GuardedTest, TTypeTest):
             skew = (skews * (parts / variance) ** 1.5).sum(axis=0)
             least = lone_doubt(skews, parts / (a + b))
         known = (guarded > 0) & np.isfinite(widen)  # a group of one has no spread, and leaves NaN
-        return Guard(
-            np.where(known, skew, 0.0),
-            (guarded > 1) * early_doubt(_fewest(state)),
-            np.where(known, widen, np.where(guarded, np.inf, 1.0)),
-            np.where(known, least, 0.0),
-        )
+        widen = np.where(known, widen, np.where(guarded, np.inf, 1.0))
+        early = (guarded > 1) * early_doubt(_fewest(state))
+        return Guard(np.where(known, skew, 0.0), early, widen, early + np.where(known, least, 0.0))
 
     def for_pooling(self, state: Groups) -> ForPooling:
         study, contrast = super().for_pooling(state), self.contrast(state)

@@ -6,6 +6,7 @@ It runs the contract suite's trials for longer, and then finds what the safeguar
 import inspect
 import sys
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from .__main__ import print_table
 
 LONGER = 2  # than the suite's trials
 LOOKS = 100
+SIDES = "two-sided", "less", "greater"
 
 
 def errors(case, trial, source, paths):
@@ -41,7 +43,19 @@ def errors(case, trial, source, paths):
     return [source, *["" if value is None else f"{100 * value:.1f}" for value in found]]
 
 
-def costs(source, paths, rows=4000):
+def two_shapes(ratio, allocation, paths, rows=500):
+    """The highest error over all pairs of sources, with the second's sd at `ratio`."""
+    (case,) = [case for case in CASES if case.name == "welch"]
+    looks = np.unique(np.geomspace(50, rows, 30).round().astype(int))
+    found = []
+    for first, second in product(SOURCES, repeat=2):
+        data = Noise(first, 1)(rows, paths), ratio * Noise(second, 2)(allocation * rows, paths)
+        live = [live_errors(case, data, looks, alternative=side).mean() for side in SIDES]
+        found.append([live[0], max(live[1:]), path_errors(case, data, 1).mean()])
+    return [f"{ratio:g}", f"1:{allocation}", *[f"{100 * x:.1f}" for x in np.max(found, axis=0)]]
+
+
+def costs(source, paths, rows=8000):
     """Median rows to reject an effect of 0.2 standard deviations, exact and then guarded."""
     noise = Noise(source)
     x, y = noise(rows, paths), noise(rows, paths)
@@ -61,6 +75,7 @@ def costs(source, paths, rows=4000):
         needed(ev.ttest_1samp, x + tail),
         needed(ev.ttest_1samp, x - tail),
         needed(ev.ttest_ind, x + tail, y),
+        needed(ev.ttest_ind, x + 0.2 * (1 + x * noise.sd / (noise.mean or np.inf)), y),
     ]
 
 
@@ -72,8 +87,14 @@ def main(paths="4000", *names):
             title = f"{case.name}, {trial.name}: rows {trial.first_look} to {LONGER * trial.rows}"
             rows = (errors(on_trial(case, trial), trial, name, int(paths)) for name in SOURCES)
             print_table(title, header, rows)
+    if not names or "shapes" in names:
+        header = ["Ratio of sds", "Allocation", "Live", "Live, worse side", "Whole file"]
+        settings = [*product((1, 0.5, 0.3, 0.1, 0.03), [1]), *product((3, 1, 0.3, 0.1), [5])]
+        rows = (two_shapes(*setting, int(paths) // 2) for setting in settings)
+        print_table("ttest_ind, the worst pair of sources: rows 50 to 500", header, rows)
     if not names or "costs" in names:
-        header = ["Data", "z", "t, towards the tail", "t, away from it", "Two groups, 1:1"]
+        header = ["Data", "z", "t, towards the tail", "t, away from it", "Two groups, shifted"]
+        header += ["Two groups, scaled"]
         title = "Median rows to reject, from 50 on (on normal data, with assume_normal=False)"
         print_table(title, header, (costs(name, int(paths) // 10) for name in SOURCES))
 

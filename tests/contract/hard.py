@@ -45,6 +45,7 @@ SOURCES = {
     "RAND medical spending": resampled(lambda: column("Ecdat", "MedExp", "med")),
     "NMES visits to a doctor": resampled(lambda: column("AER", "NMES1988", "visits")),
     "CPS weekly wages": resampled(lambda: column("AER", "CPS1988", "wage")),
+    "IMDb votes for a film": resampled(lambda: column("ggplot2movies", "movies", "votes")),
 }
 
 

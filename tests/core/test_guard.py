@@ -85,7 +85,7 @@ def test_units_and_offsets_change_nothing(test, unit, offset):
 @pytest.mark.parametrize("n", [30, 400])
 def test_the_one_sample_recipe_by_hand(n):
     x = np.random.default_rng(2).lognormal(size=n)
-    t, danger = stats.ttest_1samp(x, 4).statistic, stats.skew(x) / np.sqrt(n) + max(1 - n / 50, 0)
+    t, danger = stats.ttest_1samp(x, 4).statistic, stats.skew(x) / np.sqrt(n) + max(50 / n - 1, 0)
     u = optimize.brentq(lambda u: u * (1 + (danger / 2 + 10 * danger**2) * abs(u)) - t, t, 0)
     result = ev.ttest_1samp(x, 4, assume_normal=False)
     assert result.log_evalue == pytest.approx(ev.ttest_from_stats(u, n).log_evalue)
