@@ -51,6 +51,15 @@ class Triangle(NamedTuple):
     residual: Array  # its sum of squares
     noise: Array  # the sum of squares that rounding alone could leave there
 
+    def basis(self, step: int) -> Array:
+        """As `LeastSquares.basis`, at one step."""
+        width, slices = self.response.shape[:2]
+        square = np.tile(np.eye(width + 1), (slices, 1, 1))
+        square[:, :-1, -1] = self.response[..., step].T
+        for j, slopes in enumerate(self.slopes):
+            square[:, j, j + 1 : -1] = slopes[..., step].T
+        return square
+
 
 def in_columns(weights: Array, slopes: list[Array]) -> Array:
     """A weighted sum of the remainders, as a weighted sum of the design's columns."""

@@ -12,6 +12,8 @@ import numpy as np
 
 from .arrays import BLOCK, Array, blocks
 
+DIRECT = 256  # steps for which it is quickest to go over all the rows held
+
 
 class Quartics(NamedTuple):
     """Each array ends in axes for the slices and for one step, like any state."""
@@ -68,6 +70,36 @@ class Quartics(NamedTuple):
             weigh = partial(np.matmul, self.moments[..., 0].T[:, places])
             sums += _powers(_pair, weigh, basis @ a, basis @ e, basis[..., :1])
         return sums
+
+    def along(self, basis_at: Callable[[int], Array], known: float, a: Array, e: Array) -> Array:
+        """The same for many steps, which follow `known` rows and have a basis at each.
+
+        Short runs of steps are treated as slices, each with the moments of all that came before.
+        """
+        if (steps := e.shape[-1]) <= DIRECT:
+            return self.powers(a, e)
+        # The basis of a much shorter fit would lose figures.
+        start = 0 if steps <= 4 * known else steps // 4
+        earlier = self._replace(x=self.x[: start - steps], y=self.y[: start - steps])
+        basis, size = basis_at(start), max(len(a) ** 2 // 4, 16)
+        slices, count = len(basis), -((start - steps) // size)
+
+        def cut(rows: Array) -> Array:
+            runs = np.zeros((slices, count * size, rows.shape[-1]))
+            runs[:, : steps - start] = rows[:, start - steps :]
+            return runs.reshape(slices * count, size, -1)
+
+        bases, (x, y) = basis.repeat(count, 0), (_as_state(cut(_by_slice(v))) for v in self[:2])
+        runs = Quartics(x, y, self.moments[:0], _as_state(bases))
+        own = runs.folded(bases).moments.reshape(-1, slices, count)
+        before = np.concatenate([earlier.folded(basis).moments, own[..., :-1]], -1).cumsum(-1)
+        runs = runs._replace(moments=before.reshape(len(own), -1, 1))
+        sums = runs.powers(*(cut(w.transpose(1, 2, 0)).transpose(2, 0, 1) for w in (a, e)))
+        sums = sums.reshape(len(sums), slices, -1)[..., : steps - start]
+        if not start:
+            return sums
+        first = earlier.along(basis_at, known, a[..., :start], e[..., :start])
+        return np.concatenate([first, sums], axis=-1)
 
 
 def _powers(times: Callable[..., Array], weigh: Callable[..., Array], *columns: Array) -> Array:

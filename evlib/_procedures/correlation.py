@@ -20,10 +20,9 @@ from .._curves.likelihood import Likelihood, choose_prior, log_evalue
 from .._inputs import as_flag
 from .._numerics.arrays import Array, every_column
 from .._numerics.givens import Triangle
-from .._numerics.quartics import Quartics
 from .._storage import stored
 from ..priors import Prior
-from .linear_model import Adjusted, Fit, LinearModel
+from .linear_model import Adjusted, Fit, LinearModel, Summing
 
 NEARLY_1 = 1 - 1e-12  # any nearer, SciPy's hypergeometric function overflows
 REACH = 19.0  # beyond this, a correlation rounds to 1
@@ -68,14 +67,13 @@ class Correlation(LinearModel, InvertedTest):
         x, y = self.columns(x=x, y=y)
         return y, x[None]
 
-    def sandwich(self, n: Array, tested: Adjusted, triangle: Triangle, held: Quartics) -> Sandwich:
+    def sandwich(self, n: Array, tested: Adjusted, triangle: Triangle, powers: Summing) -> Sandwich:
         """Two guards along a first axis: for no correlation, and for the estimated one."""
         x, e = self.directions(tested, triangle)
         angle = np.arctan2(tested.parts[0], tested.spread)  # whose sine is r
         y, a, b = (x * np.sin(t) + e * np.cos(t) for t in (angle, (np.pi + angle) / 2, angle / 2))
         # z varies like the sum of a·b, where a and b are x and y turned equally to a right angle.
-        powers = np.stack([held.powers(x, y), held.powers(a, b)], axis=1)
-        aabb, aaaa, bbbb, aaab, abbb, aaa, bbb = powers
+        aabb, aaaa, bbbb, aaab, abbb, aaa, bbb = np.stack([powers(x, y), powers(a, b)], axis=1)
         leverage = np.sqrt(np.abs(aaaa[0] * bbbb[0]))
         cubes = leverage * (aaab + abbb) / 2 + aaa * bbb / np.maximum(n, 1)
         least = np.maximum(unmet_tail(aaa, bbb, n), unmet_tail(bbb, aaa, n))

@@ -1,6 +1,8 @@
 """A least-squares fit that is kept up to date, for regression and correlation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +12,10 @@ from .._core.sandwich import Sandwich, unmet_tail
 from .._core.sequential import NotAvailable, SequentialTest
 from .._numerics.arrays import BLOCK, ZERO, Accumulate, Array, blocks, total
 from .._numerics.givens import TINY, Columns, LeastSquares, Triangle, in_columns
-from .._numerics.quartics import Quartics
+from .._numerics.quartics import DIRECT, Quartics
 
 MOST_SAVED = 5e6  # as `Quartics.cost`: 64 columns, or thousands of responses with a few
+Summing = Callable[[Array, Array], Array]  # as `Quartics.powers`
 
 
 class Adjusted(NamedTuple):
@@ -70,8 +73,9 @@ class LinearModel(SequentialTest):
 
     @property
     def block(self) -> int:  # type: ignore[override]
-        # Each step has a triangle of slopes, and the guard goes over a block's rows at each step.
-        return min(2**12 if self.equal_var else 2**8, 8 + 2**22 // self.width**2)
+        # Each step has a triangle of slopes, and for the guard a wide design's moments are dear.
+        longest = 2**12 if self.equal_var or self.width < 16 else DIRECT
+        return min(longest, 8 + 2**22 // self.width**2)
 
     def start(self) -> Fit:
         width, count = self.intercept + self.width, len(self.scales)
@@ -103,7 +107,8 @@ class LinearModel(SequentialTest):
             shrinks = [old.unit / new.unit for old, new in zip(state.sums, sums, strict=True)]
             x, y = sums.design.rows(x, present), sums.response.rows(y, present)
             quartics = quartics.plus(x, y, *shrinks)
-            tested = tested._replace(guard=self.sandwich(n, tested, triangle, quartics))
+            powers = partial(quartics.along, triangle.basis, state.n.min())
+            tested = tested._replace(guard=self.sandwich(n, tested, triangle, powers))
         return Fit(
             n, LeastSquares(*[c._replace(noise=c.noise[..., -1:]) for c in sums]), quartics, tested
         )
@@ -129,8 +134,8 @@ class LinearModel(SequentialTest):
         e = np.concatenate([-triangle.coefficients, last])
         return a, e * (_inverse_root(triangle.residual) * (tested.spread > 0))
 
-    def sandwich(self, n: Array, tested: Adjusted, triangle: Triangle, held: Quartics) -> Sandwich:
-        aaee, aaaa, eeee, _, aeee, aaa, eee = held.powers(*self.directions(tested, triangle))
+    def sandwich(self, n: Array, tested: Adjusted, triangle: Triangle, powers: Summing) -> Sandwich:
+        aaee, aaaa, eeee, _, aeee, aaa, eee = powers(*self.directions(tested, triangle))
         # Σa³e³ would take sixth moments, so a³ gives way to its straight-line fit in a.
         aaa, eee = self.intercept * aaa, self.intercept * eee
         cubes = aaaa * aeee + aaa * eee / np.maximum(n, 1)

@@ -211,6 +211,24 @@ def test_the_safeguard_follows_its_definition_from_rows_and_from_moments(width, 
     assert backwards.log_evalue == accurate(result.log_evalue, 1e-7)
 
 
+@pytest.mark.parametrize("kind", ["trend", "outlier", "late level", "gaps"])
+def test_a_long_path_is_what_each_look_saw(kind):
+    rng, n = np.random.default_rng(13), 5000
+    time = np.arange(n) / n
+    X = np.column_stack([time, time**2, rng.exponential(size=n)])
+    y = X @ [[900, 0], [0, 5], [0.1, 0]] + rng.lognormal(size=(n, 2)) * (1 + X[:, 2:])
+    if kind == "outlier":
+        y[[1500, 4500], [0, 1]] = 1e7
+    elif kind == "late level":
+        X[:, 1] = 1e9 * (time > 0.6)
+    elif kind == "gaps":
+        y[3000:, 1] = np.nan
+    options = {"equal_var": False, "nan_policy": "omit"}
+    path = fit(X, y, **options).log_path
+    for look in (30, 255, 257, 1024, 1025, 1500, 1501, 3002, 4096, 4097, 4500, n):
+        assert_allclose(path[look - 1], fit(X[:look], y[:look], **options).log_evalue, atol=1e-6)
+
+
 @pytest.mark.parametrize("options", PRIORS)
 @given(rng=seeds, intercept=st.booleans())
 def test_the_safeguard_only_lowers_the_exact_test_and_mirrors(options, rng, intercept):
