@@ -240,8 +240,9 @@ def meta_analysis(
 
     Skewed data bias each t statistic a little, and the biases add up. So the evidence about skew is
     pooled too, from z- and t-tests on rows, and if it is plain the test allows for that bias. This
-    needs about 20 observations a study. It also allows for it if studies with their own safeguard,
-    such as default regressions, hold over a tenth of the information. For studies of yes or no, the
+    needs about 20 observations a study, and arms of like spread if their tails are extreme. The
+    allowance is also made for studies with no spread, and if those with their own safeguard, such
+    as default regressions, hold over a tenth of the information. For studies of yes or no, the
     tests of counts are exact, and need far less data.
 
     Parameters

@@ -25,7 +25,10 @@ from .words import Caveat, Description
 
 PLAIN = 4.75  # standard errors of skewness; under 1 in 1,000 normal paths ever get there
 FEW = 50  # observations, below which a sample says little about its tail
+MANY = 2000
 DOMINATED = 0.18  # the skew of a mean that rests on about 30 rare values
+# A group with no spread may yet hold a rare value, this many times as far off as the other's are.
+RARE_DISTANCE = 40
 NOT_ASSUMED = "You did not assume normality"
 FEW_ROWS = (
     f"Under {FEW} observations can look normal and still hide a rare, large value, which no test "
@@ -47,14 +50,16 @@ def early_doubt(n: Array) -> Array:
     return np.maximum(FEW / np.maximum(n, 1) - 1, 0)
 
 
-def lone_doubt(skews: Array, shares: Any) -> Array:
+def lone_doubt(skews: Array, shares: Any, n: Array) -> Array:
     """The least doubt about a negative and a positive sum of independent terms, on a first axis.
 
     Their skews cancel in the sum only if each has met its tail. So a term that a few values
     dominate is doubted as a single sample is, and sooner the greater its share of the variance.
+    After many rows, a few large values are the tail itself and no longer a hint of one.
     """
     size = np.abs(skews)
     doubt = np.minimum(size, np.maximum(size - DOMINATED, 0) * (4 * shares + 1 / 3))
+    doubt *= MANY / np.maximum(n, MANY)
     return np.array([(doubt * (sign * skews > 0)).max(axis=0) for sign in (1, -1)])
 
 

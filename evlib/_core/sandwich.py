@@ -71,7 +71,8 @@ def unmet_tail(aaa: Array, eee: Array, n: Array) -> Array:
     """
     lean = aaa * np.sqrt(n) / 2
     lean, skew = lean / np.sqrt(1 + lean**2), eee * plainly_skewed(eee, n)
-    return lone_doubt(np.array([skew / np.cbrt(1 - lean), -skew / np.cbrt(1 + lean)]), 1)
+    shares = np.array([1 - lean, 1 + lean]) / 2
+    return lone_doubt(np.array([skew, -skew]) / np.cbrt(2 * shares), 1, n * shares)
 
 
 def _same_tail(t: Array, dof: Array, other: Array) -> Array:

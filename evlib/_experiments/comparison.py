@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.guard import Guard
+from .._core.guard import RARE_DISTANCE, Guard, lone_doubt
 from .._core.ttype import Contrast, TTypeTest
 from .._core.words import Caveat, Description
 from .._curves.likelihood import SIGNS
@@ -93,12 +93,15 @@ class Comparison(TTypeTest):
         y, x = y * signs, x * (signs if self.is_ratio else np.array([[[1]], [[-1]]]))
         size, dof = state.weight * linear[1].all(axis=0), np.maximum(state.dof.min(axis=0), 1)
         difference = treated - factor * control - (null if self.scale == "difference" else 0)
-        own, pooled = (_moment(m, y, x).sum(axis=0).clip(0) for m in (state.second, state.pooled))
-        larger = np.maximum(own, pooled)
-        skews = _over(_moment(state.third, y, x), larger**1.5)
+        parts, third = _moment(state.second, y, x).clip(0), _moment(state.third, y, x)
+        own = parts.sum(axis=0)
+        constant = parts <= 1e-20 * own
+        rare = _over(RARE_DISTANCE * size * (treated - control), state.n * constant)
+        larger = np.maximum(own, _moment(state.pooled, y, x).sum(axis=0)) + (rare**2).sum(axis=0)
+        skews, widen = _over(third, larger**1.5), np.sqrt(np.maximum(_over(larger, own), 1))
+        least = lone_doubt(_over(third, parts**1.5 * ~constant), _over(parts, own), state.n)
         # One arm's tail cancels the other's only once both have been seen, so some doubt remains.
-        doubt = np.abs(skews).min(axis=0) / 2
-        guard = Guard(skews.sum(axis=0), doubt, np.sqrt(np.maximum(_over(larger, own), 1)))
+        guard = Guard(skews.sum(axis=0), np.abs(skews).min(axis=0) / 2, widen, least)
         return Contrast(difference, np.sqrt(_over(own * dof, size)), size, dof), guard
 
     def contrast(self, state: ArmSums) -> Contrast:

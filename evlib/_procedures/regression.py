@@ -226,8 +226,8 @@ def linear_regression(
     the rows of `X` do not depend on earlier responses. It can be badly wrong if the variances
     differ, so by default its statistic is shrunk: for the larger of the classical and a sandwich
     standard error, for the few rows that may carry the estimate, and for skew. That only lowers
-    the e-value, so the proof stands. For other errors the guarantee is simulated, and it can fail
-    in the first few hundred rows if they are very skewed and very unequal in spread as well.
+    the e-value, so the proof stands. For other errors the guarantee is simulated. If they are
+    both skewed and unequal in spread, decide nothing before 50 rows on each side of the contrast.
 
     The e-value is 1 while the tested column is a combination of the others, and while the fit is
     perfect with rows to spare. Other columns that are redundant, such as the indicator of a level
@@ -249,7 +249,7 @@ def linear_regression(
         A typical change in each tested column, fixed in advance: 1 for an indicator. Without it
         the e-value would depend on the column's units.
     equal_var : bool
-        Use the exact test. It needs less data, has a much quicker path, and can be saved with any
+        Use the exact test. It needs less data, has a quicker path, and can be saved with any
         number of columns; the default can be saved with up to 64.
     null : float
         A single coefficient's value under the null hypothesis.

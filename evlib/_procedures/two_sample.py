@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.effect import ForPooling
-from .._core.guard import FEW, Guard, GuardedTest, early_doubt, lone_doubt
+from .._core.guard import FEW, RARE_DISTANCE, Guard, GuardedTest, early_doubt, lone_doubt
 from .._core.moments import Moments
 from .._core.result import Result, run
 from .._core.ttype import Contrast, TTypeTest
@@ -20,9 +20,6 @@ from .._numerics.arrays import ZERO, Accumulate, Array
 from .._storage import stored
 from ..priors import Prior
 from .groups import read_groups
-
-# A group with no spread may yet hold a rare value, this many times as far off as the other's are.
-UNSEEN = 40
 
 
 class Groups(NamedTuple):
@@ -97,7 +94,7 @@ class TwoSample(GuardedTest, TTypeTest):
             widen = np.sqrt(variance / (pooled if self.equal_var else welch))
             skews, parts = np.array(np.broadcast_arrays(skew_x, -skew_y)), np.array([a, b])
             skew = (skews * (parts / variance) ** 1.5).sum(axis=0)
-            least = lone_doubt(skews, parts / (a + b))
+            least = lone_doubt(skews, parts / (a + b), _fewest(state))
         known = (guarded > 0) & np.isfinite(widen)  # a group of one has no spread, and leaves NaN
         widen = np.where(known, widen, np.where(guarded, np.inf, 1.0))
         early = (guarded > 1) * early_doubt(_fewest(state))
@@ -147,7 +144,7 @@ def _unseen(group: Moments, other: Moments) -> Array:
     cv = other.spread / np.sqrt(other.n) / (other.origin + other.offset - group.origin)
     # Only if the other group takes that constant and one more value is its skewness exactly this.
     yes_or_no = np.abs(other.skew * np.sqrt(other.n) - (cv - 1 / cv)) < 1e-6
-    variance = (UNSEEN / group.n) ** 2 * (1 + cv**-2) / (other.n - 1)
+    variance = (RARE_DISTANCE / group.n) ** 2 * (1 + cv**-2) / (other.n - 1)
     return np.where((group.spread > 0) | yes_or_no, 0.0, variance)
 
 
@@ -184,7 +181,8 @@ def ttest_ind(
     On skewed data the safeguard takes the larger of Welch's and the pooled standard error, and
     shrinks t as `ttest_1samp` does. In simulations it holds the error rate from the first row if
     the groups have one distribution under the null, as in a randomised experiment. If they differ
-    in shape, wait for 50 in each, and for far more if a few rare values carry one group's mean.
+    in shape or spread, it does so from 50 rows in each. That takes two or three times the data
+    when a few large values dominate a group.
 
     Step i of the path uses the first i new rows of each group, or all that it has. In `update`
     either group may be empty or left out. If the groups did not fill at the same pace, that path is

@@ -9,6 +9,7 @@ import evlib as ev
 from tests.experiments.trials import cell, compare
 
 from .case import Case, Trial
+from .hard import Noise
 
 SHARES = np.array([0.5, 0.3, 0.2])
 
@@ -55,6 +56,11 @@ def batches_of(treated, control, rows):
     return Trial(f"batches of {treated} and {control}", arrange, rows=rows)
 
 
+def narrow_control(noise, n):
+    """The arms have one mean, and differ in shape and in spread."""
+    return noise(n, 50), 0.2 * Noise("exponential", noise.rng)(n, 50)
+
+
 CASES = [
     Case(
         "experiment",
@@ -66,7 +72,7 @@ CASES = [
         has_nan_policy=False,
         reference=pairs_evalue,
         arguments=cells,
-        hard=(batches_of(5, 45, 30),),
+        hard=(batches_of(5, 45, 30), Trial("two shapes", narrow_control, rows=12)),
         paths=400,
     ),
     Case(

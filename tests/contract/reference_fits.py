@@ -19,7 +19,7 @@ def unmet_tail(a, e):
         1 - 1e-9,
     )
     size = abs(skew) / np.sqrt(n) / (2 * share) ** (1 / 3)
-    return np.clip(13 / 3 * (size - 0.18), 0, size)
+    return np.clip(13 / 3 * (size - 0.18), 0, size) * min(2000 / (n * share), 1)
 
 
 def shrunk(t, variance, cubes, effective, dof, least):

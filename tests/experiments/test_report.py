@@ -194,8 +194,13 @@ def test_a_daily_job_matches_one_call(cuts, shares):
 
 def test_what_the_first_format_saved_still_loads():
     """The file is the first five days. Never rewrite it: add another for a new format."""
-    saved = ev.from_json(Path(__file__).with_name("report-1.json").read_text())
-    assert_same(saved.update(DAYS[5]), WHOLE)
+    text = Path(__file__).with_name("report-1.json").read_text()
+    found, whole = (pd.DataFrame(r.table()) for r in (ev.from_json(text).update(DAYS[5]), WHOLE))
+    # The highest e-values are a record of the earlier looks, and are not computed afresh.
+    findings = json.loads(text)["content"]["fields"]["findings"]
+    recorded = [finding["fields"]["highest"] for finding in findings]
+    whole["highest_log_evalue"] = np.maximum(recorded, whole.log_evalue)
+    pd.testing.assert_frame_equal(found, whole, rtol=1e-7)
 
 
 def test_the_json_holds_no_rows():
