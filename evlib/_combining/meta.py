@@ -168,14 +168,14 @@ class MetaAnalysis(PooledTest):
         if not state.guarded.any():
             return exact
         # The null is rejected only if it would be with any bias up to the allowance.
-        down, up = state.guarded * state.tails.allowance()
+        down, up = state.guarded * state.tails.allowance(state.n)
         null = np.nan_to_num(self.peak(state)).clip(self.shift - up, self.shift - down)
         curve = self.curve(state).shifted(null)
         return np.minimum(exact, log_evalue(curve, self.prior, self.alternative))
 
     def interval(self, state: Studies, threshold: float) -> tuple[Array, Array]:
         low, high = super().interval(state, threshold)
-        down, up = state.guarded * state.tails.allowance()
+        down, up = state.guarded * state.tails.allowance(state.n)
         return low + down, high + up
 
     def sequence(self, state: Studies, steps: Steps, slices: int, threshold: float) -> Array:
@@ -200,7 +200,7 @@ class MetaAnalysis(PooledTest):
             sample=f"in {count:,.0f} {'study' if count == 1 else 'studies'}",
             step="studies",
         )
-        if not (state.guarded * state.tails.allowance()).any():
+        if not (state.guarded * state.tails.allowance(state.n)).any():
             return words
         why = PLAINLY_SKEWED if state.tails.plain().any() else OWN_SAFEGUARD
         return safeguarded(words, why if self.assume_normal is None else NOT_ASSUMED)
@@ -240,7 +240,7 @@ def meta_analysis(
 
     Skewed data bias each t statistic a little, and the biases add up. So the evidence about skew is
     pooled too, from z- and t-tests on rows, and if it is plain the test allows for that bias. This
-    needs about 20 observations a study, and arms of like spread if their tails are extreme. The
+    needs about 20 observations a study, or 50 an arm if long-tailed arms differ in spread. The
     allowance is also made for studies with no spread, and if those with their own safeguard, such
     as default regressions, hold over a tenth of the information. For studies of yes or no, the
     tests of counts are exact, and need far less data.

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.effect import EffectTest
-from .._core.guard import PLAIN, Guard, skew_score
+from .._core.guard import PLAIN, Guard, early_doubt, skew_score
 from .._core.scan import State
 from .._curves.gaussian import GaussianLikelihood
 from .._curves.likelihood import Likelihood
@@ -26,6 +26,8 @@ class Tails(NamedTuple):
     cubes: Any = ZERO  # the third cumulant of the pooled score
     bias: Any = ZERO  # the most by which the pooled score falls short
     lost: Any = ZERO  # the most that it lacks, either way, from studies with no spread
+    below: Any = ZERO  # the least doubt on each side, summed like `cubes`
+    above: Any = ZERO
 
     def plain(self) -> Array:
         skewed = np.abs(self.scores) > PLAIN * np.sqrt(self.samples)
@@ -34,11 +36,12 @@ class Tails(NamedTuple):
     def suspect(self) -> Array:
         return self.plain() | (self.guarded_size > GUARDED_SHARE * self.size)
 
-    def allowance(self) -> Array:
+    def allowance(self, n: Array) -> Array:
         """How far below the pooled estimate, and how far above, skew may have left the effect."""
         size = np.maximum(self.size, 1e-100)
         signs = np.array([-1, 1]).reshape(2, 1, 1)
-        bend = Guard(self.cubes / size**1.5).bend(-signs) * REJECTING**2
+        skew, *least = (cubes / size**1.5 for cubes in (self.cubes, self.below, self.above))
+        bend = Guard(skew, self.plain() * early_doubt(n), least=least).bend(-signs) * REJECTING**2
         bias = np.maximum(signs * self.bias, 0) + self.lost
         return signs * (bias / size + bend / np.sqrt(size))
 
@@ -51,12 +54,14 @@ def _size(curve: Likelihood) -> Any:
 
 def curve_and_tails(test: EffectTest, state: State) -> tuple[Likelihood, Tails]:
     """A study's curve, and what it adds to the evidence about skew."""
-    curve, skew, shapes, guarded = test.for_pooling(state)
+    curve, skew, shapes, guarded, least = test.for_pooling(state)
     size = _size(curve)
     # To first order t is off by skew / 2. Small samples understate the skew, the more so the
     # more one value dominates them; the constants come from simulation.
-    bias = np.sqrt(size) * skew * (1 + 5 * skew**2)
+    bias = np.sqrt(size) * skew * (1 + 12 * skew**2)
     samples, scores = sum(n > 2 for _, n in shapes), sum(skew_score(*shape) for shape in shapes)
     # A study with no spread has a flat curve, so it is left out because of its own result.
     lost = (size == 0) * sum(np.sqrt(n) * (n > 2) for _, n in shapes)
-    return curve, Tails(size, size * (guarded > 0), samples, scores, skew * size**1.5, bias, lost)
+    cubes, below, above = (each * size**1.5 for each in (skew, *least))
+    guarded_size = size * (guarded > 0)
+    return curve, Tails(size, guarded_size, samples, scores, cubes, bias, lost, below, above)

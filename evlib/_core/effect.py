@@ -51,6 +51,7 @@ class ForPooling(NamedTuple):
     skew: Any = 0  # of the estimate
     shapes: Sequence[tuple[Array, Array]] = ()  # the skew and the size of each sample
     guarded: Any = 0
+    least: Any = (0, 0)  # the safeguard's least doubt, on each side
 
 
 def check_direction(effect: float, given: str, alternative: str) -> None:

@@ -130,7 +130,7 @@ class OneCoefficient(Regression, TTypeTest):
         """Of the safeguard it keeps the wider error."""
         guard = state.tested.guard
         curve = self.contrast(state).curve(Guard(widen=guard.widen))
-        return ForPooling(curve, guard.skew, guarded=not self.equal_var)
+        return ForPooling(curve, guard.skew, (), not self.equal_var, (guard.below, guard.above))
 
     def estimate(self, state: Fit) -> Array:
         with np.errstate(over="ignore"):

@@ -104,7 +104,7 @@ class TwoSample(GuardedTest, TTypeTest):
         study, contrast = super().for_pooling(state), self.contrast(state)
         guard = self.guard(state._replace(guarded=ZERO + bool(study.shapes)), contrast) or Guard()
         curve = contrast.curve(Guard(widen=np.where(state.guarded, guard.widen, 1.0)))
-        return study._replace(curve=curve, skew=guard.skew)
+        return study._replace(curve=curve, skew=guard.skew, least=guard.least)
 
     def statistic(self, state: Groups) -> tuple[Array, Array]:
         t, dof = super().statistic(state)

@@ -13,6 +13,7 @@ import evlib as ev
 from evlib.priors import Normal
 
 from ..contract.case import PRIORS
+from ..contract.hard import Noise
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 ESTIMATES, ERRORS = np.array([0.3, -0.1, 0.5, 0.19]), np.array([0.2, 0.4, 0.1, 0.15])
@@ -160,6 +161,18 @@ def test_studies_with_no_spread_are_not_simply_left_out(rows):
     studies = ev.ttest_1samp(x, 0.05)
     default, exact = (ev.meta_analysis(studies, assume_normal=a) for a in (None, True))
     assert default.reject.mean() <= 0.05 and exact.reject.mean() > 0.5
+
+
+@pytest.mark.parametrize("source", ["RAND medical spending", "IMDb votes for a film"])
+@pytest.mark.parametrize("groups", [1, 2])
+def test_twenty_long_tailed_studies_keep_their_level(source, groups):
+    noise = Noise(source)
+    if groups == 1:
+        studies = ev.ttest_1samp(noise(16, 20, 200))
+    else:
+        studies = ev.ttest_ind(noise(50, 20, 200), 0.3 * noise(50, 20, 200))
+    default, exact = (ev.meta_analysis(studies, assume_normal=a) for a in (None, True))
+    assert np.isfinite(default.first_crossing()).mean() <= 0.05 < exact.reject.mean() / 2
 
 
 def test_normal_studies_pool_exactly():
