@@ -25,7 +25,7 @@ from .words import Caveat, Description
 
 PLAIN = 4.75  # standard errors of skewness; under 1 in 1,000 normal paths ever get there
 FEW = 50  # observations, below which a sample says little about its tail
-MANY = 2000
+MANY = 2000  # observations, past which it has met its tail
 DOMINATED = 0.18  # the skew of a mean that rests on about 30 rare values
 # A group with no spread may yet hold a rare value, this many times as far off as the other's are.
 RARE_DISTANCE = 40
