@@ -53,8 +53,8 @@ class Quantile(ParameterTest):
         """Values that only rounding parts from a null are ties, or all would fall on one side."""
         for point in self.points:
             with np.errstate(over="ignore"):
-                tied = (np.abs(x - point) <= 1e-13 * abs(point)) | (x == np.float32(point))
-            x = np.where(tied, point, x)
+                rounding = np.where(x == np.float32(point), 1e-7, 1e-13)
+            x = np.where(np.abs(x - point) <= rounding * abs(point), point, x)
         return x
 
     def start(self) -> Exceedances:

@@ -81,3 +81,7 @@ def test_rounding_parts_no_value_from_a_margin(tie):
 
     assert_allclose(within(tie).log_path, within(0.3).log_path)
     assert within(tie).evalue < 1 and within(tie).confidence_interval().high == 0.3
+
+
+def test_zero_is_no_tie_with_a_null_too_small_for_float32():
+    assert ev.quantile_test(np.zeros(30), 1e-60).evalue == ev.quantile_test(np.zeros(30), 1).evalue
