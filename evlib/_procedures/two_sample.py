@@ -101,10 +101,12 @@ class TwoSample(GuardedTest, TTypeTest):
         return Guard(np.where(known, skew, 0.0), early, widen, early + np.where(known, least, 0.0))
 
     def for_pooling(self, state: Groups) -> ForPooling:
-        study, contrast = super().for_pooling(state), self.contrast(state)
-        guard = self.guard(state._replace(guarded=ZERO + bool(study.shapes)), contrast) or Guard()
-        curve = contrast.curve(Guard(widen=np.where(state.guarded, guard.widen, 1.0)))
-        return study._replace(curve=curve, skew=guard.skew, least=guard.least)
+        if self.assume_normal:
+            return super().for_pooling(state)
+        contrast = self.contrast(state)
+        skew, _, widen, least = self.guard(state._replace(guarded=ZERO + 1), contrast) or Guard()
+        curve = contrast.curve(Guard(widen=np.where(state.guarded, widen, 1.0)))
+        return ForPooling(curve, skew, self.shapes(state), state.guarded, least)
 
     def statistic(self, state: Groups) -> tuple[Array, Array]:
         t, dof = super().statistic(state)
@@ -181,8 +183,8 @@ def ttest_ind(
     On skewed data the safeguard takes the larger of Welch's and the pooled standard error, and
     shrinks t as `ttest_1samp` does. In simulations it holds the error rate from the first row if
     the groups have one distribution under the null, as in a randomised experiment. If they differ
-    in shape or spread, it does so from 50 rows in each. That takes two or three times the data
-    when a few large values dominate a group.
+    in shape or spread, it does so from 50 rows in each. Where a few large values dominate a
+    group, that takes up to three times the data to find a rise in scale, and far more for a shift.
 
     Step i of the path uses the first i new rows of each group, or all that it has. In `update`
     either group may be empty or left out. If the groups did not fill at the same pace, that path is
